@@ -43,8 +43,8 @@ if TYPE_CHECKING:
     from fuzzcompile.diagnostics import Diagnostic, FuzzError, FuzzWarning
     from fuzzcompile.formats import dumps, load, parse, save
     from fuzzcompile.learning.driver import learn, learn_and_score
+    from fuzzcompile.listings.driver import listing
     from fuzzcompile.model import Model
-    from fuzzcompile.report.listings import listing
     from fuzzcompile.scoring import score_table
     from fuzzcompile.simplification.driver import simplify, simplify_and_report
     from fuzzcompile.simplification.sweep import sweep
@@ -58,7 +58,7 @@ else:
         "formats": ("dumps", "load", "parse", "save"),
         "learning.driver": ("learn", "learn_and_score"),
         "model": ("Model",),
-        "report.listings": ("listing",),
+        "listings.driver": ("listing",),
         "scoring": ("score_table",),
         "simplification.driver": ("simplify", "simplify_and_report"),
         "simplification.sweep": ("sweep",),

@@ -25,6 +25,7 @@ class Diagnostic:
     help: str = ""
     severity: Severity = "error"
     related: tuple[tuple[Span, str], ...] = ()
+    code: str = ""  # the kind of a warning, by which it can be silenced
 
 
 @dataclass(frozen=True)

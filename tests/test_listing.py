@@ -8,6 +8,8 @@ from random_models import random_model
 
 import fuzzcompile
 from fuzzcompile.formats.dsl import name_text
+from fuzzcompile.listings.term_words import describe_term
+from fuzzcompile.listings.variable_words import describe_result
 from fuzzcompile.model import (
     And,
     Block,
@@ -26,8 +28,6 @@ from fuzzcompile.model.operators import (
     WEIGHTED_DEFUZZIFIERS,
 )
 from fuzzcompile.model.terms import even_partition
-from fuzzcompile.report.term_words import describe_term
-from fuzzcompile.report.variable_words import describe_result
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 INF = float("inf")

@@ -5,7 +5,7 @@ from pathlib import PurePath
 import click
 
 from fuzzcompile.cli import common
-from fuzzcompile.report import LISTING_FORMATS
+from fuzzcompile.listings import LISTING_FORMATS
 
 _BY_EXTENSION = {".md": "markdown", ".tex": "latex"}
 
@@ -23,7 +23,7 @@ _BY_EXTENSION = {".md": "markdown", ".tex": "latex"}
 @common.reading_options
 def command(path: str, output: str | None, format: str | None, encoding: str | None) -> None:
     """Describe a model's variables and rules in plain sentences."""
-    from fuzzcompile.report.listings import listing
+    from fuzzcompile.listings.driver import listing
 
     common.refuse_to_overwrite(path, output)
     format = format or _BY_EXTENSION.get(PurePath(output or "").suffix.lower(), "text")

@@ -1,11 +1,11 @@
 """A variable in, plain sentences on its values and on how it gets them out."""
 
 from fuzzcompile.formats.dsl import name_text
+from fuzzcompile.listings.words import norm, number, series, value
 from fuzzcompile.model import Formula, Input, Output, Variable
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS, WEIGHTED_DEFUZZIFIERS
 from fuzzcompile.model.sampling import TOOLS, sampling_of
 from fuzzcompile.model.terms import has_only_singletons
-from fuzzcompile.report.words import norm, number, series, value
 
 _RESULTS = {
     "centroid": "The result is its centre of gravity.",

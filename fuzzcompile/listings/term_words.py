@@ -9,11 +9,11 @@ from itertools import pairwise
 import numpy as np
 
 from fuzzcompile.formats.dsl import expression_text
+from fuzzcompile.listings.words import number, series
 from fuzzcompile.model import Formula, Input, Membership, Shape, Term, Variable
 from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.shapes import SHAPES, Point
 from fuzzcompile.model.terms import corners, degree, landmarks
-from fuzzcompile.report.words import number, series
 
 Stretch = tuple[float, float]
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 
 from fuzzcompile.diagnostics import display_width, listed, printable
 from fuzzcompile.formats.dsl.layout import padded
+from fuzzcompile.listings import LISTING_FORMATS, latex
+from fuzzcompile.listings.document import Rows
+from fuzzcompile.listings.outline import outline
 from fuzzcompile.model import Model
 from fuzzcompile.model.validate import require_valid
-from fuzzcompile.report import LISTING_FORMATS, latex
-from fuzzcompile.report.document import Rows
-from fuzzcompile.report.outline import outline
 from fuzzcompile.templating import environment
 
 _TEXT_WIDTH = 88

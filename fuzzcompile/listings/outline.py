@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from fuzzcompile.formats.dsl import name_text
+from fuzzcompile.listings.document import Bullets, Heading, Numbered, Paragraph, Part, Table
+from fuzzcompile.listings.rule_words import describe_activation, describe_operators, describe_rule
+from fuzzcompile.listings.term_words import describe_term
+from fuzzcompile.listings.variable_words import describe_input, describe_result, describe_values
+from fuzzcompile.listings.words import number, series, value
 from fuzzcompile.model import Block, Expectation, Expected, Model, Rule, Variable
 from fuzzcompile.model.grids import runs, two_input_grid
-from fuzzcompile.report.document import Bullets, Heading, Numbered, Paragraph, Part, Table
-from fuzzcompile.report.rule_words import describe_activation, describe_operators, describe_rule
-from fuzzcompile.report.term_words import describe_term
-from fuzzcompile.report.variable_words import describe_input, describe_result, describe_values
-from fuzzcompile.report.words import number, series, value
 
 _HOW_TO_READ = (
     "A statement is true to a degree, from 0 (false) to 1 (fully true). A rule fires when its "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from fuzzcompile.formats.dsl import name_text
+from fuzzcompile.listings.words import norm, number, series
 from fuzzcompile.model import (
     Activation,
     And,
@@ -17,7 +18,6 @@ from fuzzcompile.model import (
     Rule,
 )
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS
-from fuzzcompile.report.words import norm, number, series
 
 _HEDGES = {
     "not": "is 1 minus the degree",

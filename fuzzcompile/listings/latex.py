@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from fuzzcompile.diagnostics import printable
-from fuzzcompile.report.document import Rows
+from fuzzcompile.listings.document import Rows
 
 _PAGE_WIDTH = 76  # in bold letters
 
