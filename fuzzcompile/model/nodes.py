@@ -1,11 +1,13 @@
 """The records that make up a model.
 
-Spans and comments stay out of equality, so a parsed rule equals the same rule built in Python.
+Spans, comments and allowances stay out of equality, since they change no answer: a parsed rule
+equals the same rule built in Python.
 Shapes, operators and functions are named by their keys in `shapes`, `operators` and `formulas`.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -25,8 +27,18 @@ class Located:
 
 
 @dataclass(frozen=True, slots=True)
+class Allowance(Located):
+    """A kind of warning, by its code, that is not to be given."""
+
+    code: str
+
+
+@dataclass(frozen=True, slots=True)
 class Commented(Located):
+    """`allowed` silences warnings about this node and all that it holds."""
+
     comment: str = field(default="", compare=False, repr=False, kw_only=True)
+    allowed: tuple[Allowance, ...] = field(default=(), compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -248,12 +260,61 @@ class Expectation(Commented):
 
 
 @dataclass(frozen=True, slots=True)
+class Within(Located):
+    """A numeric variable lies between two ends, of which one may be infinite.
+
+    `x >= 9` is 9..inf, `x < 9` is -inf..9 with `high_open`, and `x = 9` is 9..9.
+    """
+
+    variable: str
+    low: float = -math.inf
+    high: float = math.inf
+    low_open: bool = False
+    high_open: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Among(Located):
+    """A variable is one of these categories or, if `negated`, one of its others."""
+
+    variable: str
+    categories: tuple[str, ...]
+    negated: bool = False
+
+
+Constraint = Within | Among
+
+
+@dataclass(frozen=True, slots=True)
+class Trend(Located):
+    """An output never falls (or, unless `rising`, never rises) as one input grows, others fixed."""
+
+    variable: str
+    input: str
+    rising: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement(Commented):
+    """A claim about an output, for all inputs that meet every constraint in `when`.
+
+    The claim may be missed by `tolerance`, in the output's units. None leaves that to
+    `model.requirements.tolerance_of`. An input may be constrained more than once.
+    """
+
+    claim: Within | Among | Trend
+    when: tuple[Constraint, ...] = ()
+    tolerance: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Model(Commented):
     name: str
     inputs: tuple[Input, ...]
     outputs: tuple[Output, ...]
     blocks: tuple[Block, ...]
     expectations: tuple[Expectation, ...] = ()
+    requirements: tuple[Requirement, ...] = ()
 
     @property
     def variables(self) -> dict[str, Variable]:
