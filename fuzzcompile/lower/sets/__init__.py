@@ -45,7 +45,7 @@ _WAYS: dict[str, tuple[Callable[[Fired], Answer | None], ...]] = {
 
 
 def defuzzified(scene: Scene, output: Output) -> Answer:
-    fired = _fired(scene, output)
+    fired = fired_sets(scene, output)
     if has_only_singletons(output):
         return from_singletons(fired)
     if sampling := sampling_of(output):
@@ -82,7 +82,7 @@ def leaves_a_mark(output: Output, conclusion: Conclusion) -> bool:
     return bool(sample([fuzzy_set], universe, probes).any())
 
 
-def _fired(scene: Scene, output: Output) -> Fired:
+def fired_sets(scene: Scene, output: Output) -> Fired:
     """Joins the rules that conclude one set into one level, wherever that changes nothing."""
     assert output.range and output.aggregation
     order = {term.name: place for place, term in enumerate(output.terms)}
