@@ -1,19 +1,42 @@
 """The kinds of warning that a model can silence, and whether one is silenced at a place."""
 
-from fuzzcompile.model.nodes import Commented
+from collections.abc import Iterator
+from typing import NamedTuple
 
-CODES = (
-    "gap",
-    "undecided",
-    "never_fires",
-    "duplicate_rule",
-    "subsumed_rule",
-    "contradiction",
-    "unused_input",
-    "unused_term",
-    "outside_range",
-    "similar_terms",
-)
+from fuzzcompile.model.nodes import Block, Commented, Input, Model, Output, Requirement, Rule, Term
+
+
+class Places(NamedTuple):
+    """Where a warning can be silenced, besides on the model."""
+
+    nodes: tuple[type[Commented], ...]
+    words: str
+
+
+_RULES = Places((Rule, Block), "a rule, a table or a block")
+_TERMS = Places((Term, Input, Output), "a term or its variable")
+
+CODES = {
+    "gap": Places((Output,), "an output"),
+    "undecided": Places((Output, Requirement), "an output or a `require` line"),
+    "never_fires": _RULES,
+    "duplicate_rule": _RULES,
+    "subsumed_rule": _RULES,
+    "contradiction": _RULES,
+    "unused_input": Places((Input,), "an input"),
+    "unused_term": _TERMS,
+    "outside_range": _TERMS,
+    "similar_terms": _TERMS,
+}
+
+
+def carriers(model: Model) -> Iterator[Commented]:
+    """Every node that can silence warnings."""
+    yield model
+    for variable in model.variables.values():
+        yield variable
+        yield from variable.terms
+    yield from (*model.blocks, *model.rules, *model.requirements)
 
 
 def is_silenced(code: str, *nodes: Commented) -> bool:

@@ -18,7 +18,7 @@ def tolerance_of(model: Model, requirement: Requirement) -> float:
 
 def required_variables(model: Model) -> set[str]:
     """The inputs and outputs that any `require` line names."""
-    names = set()
+    names: set[str] = set()
     for requirement in model.requirements:
         names.update(part.variable for part in (requirement.claim, *requirement.when))
         if isinstance(requirement.claim, Trend):

@@ -7,6 +7,7 @@ from graphlib import CycleError
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, listed, quoted, span_of
 from fuzzcompile.limits import MAX_DEPTH, MAX_RULES
 from fuzzcompile.model.activation import COMPARISONS, METHODS
+from fuzzcompile.model.allowances import CODES, carriers
 from fuzzcompile.model.dependencies import evaluation_order
 from fuzzcompile.model.nodes import (
     Activation,
@@ -33,6 +34,7 @@ from fuzzcompile.model.operators import (
     WEIGHTED_DEFUZZIFIERS,
 )
 from fuzzcompile.model.validate_context import Context
+from fuzzcompile.model.validate_requirements import check_requirement
 from fuzzcompile.model.validate_variables import check_value, check_variable
 
 
@@ -62,6 +64,9 @@ def validate(model: Model, unsure: Collection[str] = ()) -> list[Diagnostic]:
         _check_cycles(context, model)
     for expectation in model.expectations:
         _check_expectation(context, model, expectation)
+    for requirement in model.requirements:
+        check_requirement(context, requirement)
+    _check_allowances(context, model)
     return list(dict.fromkeys(context.found))
 
 
@@ -69,6 +74,17 @@ def require_valid(model: Model) -> None:
     """Raise `FuzzError` if the model has mistakes."""
     if mistakes := validate(model):
         raise FuzzError(mistakes)
+
+
+def _check_allowances(context: Context, model: Model) -> None:
+    for node in carriers(model):
+        for allowance in node.allowed:
+            code, span = allowance.code, allowance.span or node.span
+            if code not in CODES:
+                context.unknown(f"there is no warning {quoted(code)}", code, CODES, span)
+            elif not isinstance(node, (Model, *CODES[code].nodes)):
+                help = f"it goes on {CODES[code].words}, or on the `model` line"
+                context.error(f"{quoted(code)} is not a warning that arises here", span, help)
 
 
 def _check_operators(context: Context, block: Block) -> None:

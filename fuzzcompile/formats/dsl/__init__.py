@@ -4,10 +4,12 @@ from fuzzcompile.diagnostics import Diagnostic, Source
 from fuzzcompile.formats.dsl.phrases import (
     conclusion_text,
     condition_text,
+    constraint_text,
     definition_text,
     expression_text,
     name_text,
     number_text,
+    requirement_text,
     rule_text,
 )
 from fuzzcompile.model import Model
@@ -15,12 +17,14 @@ from fuzzcompile.model import Model
 __all__ = [
     "conclusion_text",
     "condition_text",
+    "constraint_text",
     "definition_text",
     "expression_text",
     "format_text",
     "name_text",
     "number_text",
     "read",
+    "requirement_text",
     "rule_text",
 ]
 

@@ -10,6 +10,7 @@ from fuzzcompile.diagnostics import quoted, with_parts
 from fuzzcompile.formats.dsl.defaults import implied_tolerance
 from fuzzcompile.formats.dsl.definitions import DefinitionActions
 from fuzzcompile.formats.dsl.records import (
+    Allowing,
     BlockEnd,
     BlockStart,
     Cell,
@@ -21,8 +22,10 @@ from fuzzcompile.formats.dsl.records import (
     Title,
     Using,
 )
+from fuzzcompile.formats.dsl.requirements import RequirementActions
 from fuzzcompile.formats.dsl.tokens import NUMBER, Mistake, Token
 from fuzzcompile.model import (
+    Allowance,
     And,
     Conclusion,
     Condition,
@@ -40,7 +43,11 @@ from fuzzcompile.model.operators import HEDGES
 _PlacedHedge = tuple[Hedge, Span]
 
 
-class Actions(DefinitionActions):
+class Actions(DefinitionActions, RequirementActions):
+    def allowing(self, parts: list[Any]) -> Allowing:
+        subject, codes = parts
+        return Allowing(subject, tuple(Allowance(c.name.lower(), span=c.span) for c in codes))
+
     def model(self, parts: list[Token]) -> Title:
         return Title(parts[0].name)
 

@@ -9,7 +9,7 @@ from lark import Lark, UnexpectedToken
 from lark.lexer import Lexer
 
 from fuzzcompile.formats.dsl.actions import Actions
-from fuzzcompile.formats.dsl.statements import Statement
+from fuzzcompile.formats.dsl.statements import Statement, starts_allowance
 from fuzzcompile.formats.dsl.syntax_errors import END, syntax_error
 from fuzzcompile.formats.dsl.tokens import NAME, Token
 
@@ -43,9 +43,14 @@ def parse(statement: Statement) -> object:
     last = tokens[-1]
     end = Token(END, "", "", "", last.line, last.column + len(last.text))
     try:
-        for token in tokens:
+        for place, token in enumerate(tokens):
             if (keyword := terminals.get(token.key)) and (
-                token.type != NAME or (token is not label and keyword in parser.choices())
+                token.type != NAME
+                or (
+                    token is not label
+                    and keyword in parser.choices()
+                    and (token.key != "allow" or starts_allowance(tokens, place))
+                )
             ):
                 token.type = keyword
             feed(token)

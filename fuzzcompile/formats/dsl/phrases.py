@@ -1,13 +1,16 @@
 """Parts of a model in, the words that spell them out. Each result is one line of printable text."""
 
+import math
 from collections.abc import Iterable
 
 from fuzzcompile.formats.dsl.vocabulary import ESCAPES, QUOTED_WHEN_PRINTED
 from fuzzcompile.model import (
+    Among,
     And,
     Apply,
     Conclusion,
     Condition,
+    Constraint,
     Definition,
     Expression,
     Formula,
@@ -18,7 +21,9 @@ from fuzzcompile.model import (
     Not,
     Number,
     Or,
+    Requirement,
     Rule,
+    Trend,
 )
 from fuzzcompile.model.formulas import OPERATORS
 
@@ -91,6 +96,36 @@ def conclusion_text(conclusion: Conclusion) -> str:
     if conclusion.degree_hedges:
         words += ["at", *_hedge_words(conclusion.degree_hedges), "strength"]
     return " ".join(words)
+
+
+def requirement_text(requirement: Requirement) -> str:
+    return " ".join(requirement_clauses(requirement))
+
+
+def requirement_clauses(requirement: Requirement) -> list[str]:
+    """A `require` line cut at the places where it may break."""
+    claim = f"require {constraint_text(requirement.claim)}"
+    if requirement.tolerance is not None:
+        claim += f" +- {number_text(requirement.tolerance)}"
+    when = enumerate(map(constraint_text, requirement.when))
+    return [claim, *(f"{'and' if number else 'when'} {text}" for number, text in when)]
+
+
+def constraint_text(constraint: Constraint | Trend) -> str:
+    name = name_text(constraint.variable)
+    match constraint:
+        case Trend(_, along, rising):
+            return f"{name} {'rises' if rising else 'falls'} with {name_text(along)}"
+        case Among(_, (category,), negated):
+            return f"{name} is {'not ' * negated}{name_text(category)}"
+        case Among(_, categories, negated):
+            return f"{name} {'not ' * negated}in {{{', '.join(map(name_text, categories))}}}"
+    low, high = number_text(constraint.low), number_text(constraint.high)
+    if constraint.high == math.inf:
+        return f"{name} {'>' if constraint.low_open else '>='} {low}"
+    if constraint.low == -math.inf:
+        return f"{name} {'<' if constraint.high_open else '<='} {high}"
+    return f"{name} = {low}" if low == high else f"{name} in {low}..{high}"
 
 
 def _hedge_words(hedges: Iterable[Hedge]) -> list[str]:

@@ -21,6 +21,7 @@ from fuzzcompile.formats.dsl.phrases import (
     expression_text,
     name_text,
     number_text,
+    requirement_clauses,
     rule_clauses,
     rule_text,
     string_text,
@@ -33,10 +34,12 @@ from fuzzcompile.model import (
     Model,
     Operators,
     Output,
+    Requirement,
     Rule,
     Variable,
 )
 from fuzzcompile.model.grids import Grid, runs, two_input_grid
+from fuzzcompile.model.nodes import Commented
 from fuzzcompile.model.terms import even_partition
 
 __all__ = [
@@ -56,7 +59,10 @@ Paragraph = list[str]
 def write(model: Model) -> str:
     usage = Counter(block.operators for block in model.blocks)
     shared = next(iter(usage)) if len(usage) == 1 else Operators()
-    heading = [*_comment_lines(model.comment), f"model {name_text(model.name)}"]
+    heading = [
+        *_comment_lines(model.comment),
+        *_allowing([f"model {name_text(model.name)}"], model),
+    ]
     if using := _using(_operator_settings(shared, Operators())):
         heading.append(using)
     paragraphs = [
@@ -64,6 +70,7 @@ def write(model: Model) -> str:
         *_variables([*model.inputs, *model.outputs]),
         *_blocks(model, shared),
         [line for expectation in model.expectations for line in _expectation(expectation)],
+        [line for requirement in model.requirements for line in _requirement(requirement)],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
@@ -80,6 +87,20 @@ def _commented(lines: list[str], comment: str, indent: str = "") -> list[str]:
         if display_width(joined) <= WIDTH:
             return [joined]
     return above + lines
+
+
+def _allowing(lines: list[str], node: Commented, indent: str = "") -> list[str]:
+    """A statement's lines, with the warnings that its node silences at their end."""
+    if not node.allowed:
+        return lines
+    clause = f"allow {', '.join(allowance.code for allowance in node.allowed)}"
+    if display_width(joined := f"{lines[-1]} {clause}") <= WIDTH:
+        return [*lines[:-1], joined]
+    return [*lines, indent + INDENT + clause]
+
+
+def _annotated(lines: list[str], node: Commented, indent: str = "") -> list[str]:
+    return _commented(_allowing(lines, node, indent), node.comment, indent)
 
 
 def _using(settings: dict[str, str]) -> str:
@@ -117,17 +138,17 @@ def _variable(variable: Variable) -> Paragraph:
         lines = wrapped([*clauses, ", ".join(names)])
         if display_width(lines[-1]) > WIDTH:
             lines[-1:] = wrapped(comma_clauses(names, INDENT))
-        return _commented(lines, variable.comment)
-    lines = _commented(wrapped(clauses), variable.comment)
+        return _annotated(lines, variable)
+    lines = _annotated(wrapped(clauses), variable)
     for name, term in zip(padded(names), variable.terms, strict=True):
         first, *rest = definition_clauses(term.definition)
-        lines += _commented(wrapped([f"{name} = {first}", *rest], INDENT), term.comment, INDENT)
+        lines += _annotated(wrapped([f"{name} = {first}", *rest], INDENT), term, INDENT)
     return lines
 
 
 def _is_even_partition(variable: Variable) -> bool:
     terms = variable.terms
-    if not variable.range or len(terms) < 2 or any(term.comment for term in terms):
+    if not variable.range or len(terms) < 2 or any(t.comment or t.allowed for t in terms):
         return False
     return terms == even_partition([term.name for term in terms], *variable.range)
 
@@ -181,14 +202,15 @@ def _blocks(model: Model, shared: Operators) -> Iterator[Paragraph]:
             settings["activation"] = activation_text(block.activation)
         using = _using(settings)
         # Two bare blocks in a row would read back as one.
-        bare = bool(block.rules) and not (bare or block.name or using or block.comment)
+        has_head = block.name or using or block.comment or block.allowed
+        bare = bool(block.rules) and not (bare or has_head)
         if bare:
             yield _rules(block.rules, variables, "")
         else:
             head = " ".join(filter(None, ["rules", block.name and name_text(block.name), using]))
             yield [
                 *_comment_lines(block.comment),
-                head,
+                *_allowing([head], block),
                 *_rules(block.rules, variables, INDENT),
                 "end",
             ]
@@ -200,12 +222,15 @@ def _rules(rules: Sequence[Rule], variables: Mapping[str, Variable], indent: str
         grid = two_input_grid(run, weighted=True)
         if grid and (declared := grid.as_declared(variables)).rules == run:
             grid = declared
-        if grid and grid.rules == run and not any(rule.comment for rule in run[1:]):
+        apart = any(rule.comment or rule.allowed != run[0].allowed for rule in run[1:])
+        if grid and grid.rules == run and not apart:
+            head, *rows = _table(grid, indent)
             lines += [""] if lines and lines[-1] else []
-            lines += [*_comment_lines(run[0].comment, indent), *_table(grid, indent), ""]
+            lines += _comment_lines(run[0].comment, indent)
+            lines += [*_allowing([head], run[0], indent), *rows, ""]
         else:
             for rule in run:
-                lines += _commented(_rule(rule, indent), rule.comment, indent)
+                lines += _annotated(_rule(rule, indent), rule, indent)
     return lines[:-1] if lines and not lines[-1] else lines
 
 
@@ -238,6 +263,10 @@ def _expectation(expectation: Expectation) -> list[str]:
     wanted = [f"{name_text(e.variable)} = {_expected_text(e)}" for e in expectation.outputs]
     clauses = [*comma_clauses(given, "expect "), *comma_clauses(wanted, "-> ")]
     return _commented(wrapped(clauses), expectation.comment)
+
+
+def _requirement(requirement: Requirement) -> list[str]:
+    return _annotated(wrapped(requirement_clauses(requirement)), requirement)
 
 
 def _expected_text(expected: Expected) -> str:

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, Source, in_order
 from fuzzcompile.formats.dsl.parser import parse
 from fuzzcompile.formats.dsl.records import (
+    Allowing,
     BlockEnd,
     BlockStart,
     Declaration,
@@ -22,7 +23,18 @@ from fuzzcompile.formats.dsl.tokens import Mistake
 from fuzzcompile.formats.dsl.variables import VariableDraft
 from fuzzcompile.formats.dsl.vocabulary import BLOCK_SETTINGS, OUTPUT_SETTINGS, RULE_SETTINGS
 from fuzzcompile.limits import MAX_EXPLAINED
-from fuzzcompile.model import Block, Expectation, Input, Model, Output, Rule, Span, Term
+from fuzzcompile.model import (
+    Allowance,
+    Block,
+    Expectation,
+    Input,
+    Model,
+    Output,
+    Requirement,
+    Rule,
+    Span,
+    Term,
+)
 from fuzzcompile.model.operators import CLASS_DEFUZZIFIERS, SET_DEFUZZIFIERS
 from fuzzcompile.model.validate import validate
 
@@ -45,6 +57,7 @@ class _BlockDraft:
     span: Span
     name: str = ""
     comment: str = ""
+    allowed: tuple[Allowance, ...] = ()
     settings: Settings = field(default_factory=dict)
     rules: list[Rule] = field(default_factory=list)
 
@@ -58,6 +71,7 @@ class _Reader:
         self.variables: list[VariableDraft] = []
         self.blocks: list[_BlockDraft] = []
         self.expectations: list[Expectation] = []
+        self.requirements: list[Requirement] = []
         # What the next statement may add to.
         self.terms: list[Term] | None = None
         self.table: TableDraft | None = None
@@ -72,12 +86,13 @@ class _Reader:
             self.mistakes.append(mistake.diagnostic)
             self._skip(statement)
             return
+        parsed, allowed = parsed if isinstance(parsed, Allowing) else (parsed, ())
         if not isinstance(parsed, (Term, Using)):
             self.terms = None
         if not isinstance(parsed, Row):
             self._end_table()
         try:
-            self._add(parsed, statement.tokens[0].span, statement.comment)
+            self._add(parsed, statement.tokens[0].span, statement.comment, allowed)
         except Mistake as mistake:
             self.mistakes.append(mistake.diagnostic)
 
@@ -93,6 +108,7 @@ class _Reader:
                 block.settings["activation"][0] if "activation" in block.settings else None,
                 span=block.span,
                 comment=block.comment,
+                allowed=block.allowed,
             )
             for block in self.blocks
         )
@@ -102,25 +118,31 @@ class _Reader:
             outputs=tuple(variable for variable in variables if isinstance(variable, Output)),
             blocks=tuple(blocks),
             expectations=tuple(self.expectations),
+            requirements=tuple(self.requirements),
         )
 
-    def _add(self, parsed: object, span: Span, comment: str) -> None:
+    def _add(
+        self, parsed: object, span: Span, comment: str, allowed: tuple[Allowance, ...]
+    ) -> None:
         match parsed:
             case Rule():
-                self._add_rules([parsed], span, comment)
+                self._add_rules([parsed], span, comment, allowed)
             case Term():
-                self._add_term(replace(parsed, comment=comment))
+                self._add_term(replace(parsed, comment=comment, allowed=allowed))
             case Declaration():
-                self.variables.append(VariableDraft(parsed, comment, self.mistakes, self.unsure))
-                self.terms = self.variables[-1].terms
+                draft = VariableDraft(parsed, comment, allowed, self.mistakes, self.unsure)
+                self.variables.append(draft)
+                self.terms = draft.terms
             case Expectation():
                 self.expectations.append(replace(parsed, comment=comment))
+            case Requirement():
+                self.requirements.append(replace(parsed, comment=comment, allowed=allowed))
             case TableStart():
-                self.table = TableDraft(parsed, span, comment)
+                self.table = TableDraft(parsed, span, comment, allowed)
             case Row():
                 self._add_row(parsed, span, comment)
             case BlockStart(name, pairs):
-                block = self._open_block(_BlockDraft(span, name, comment))
+                block = self._open_block(_BlockDraft(span, name, comment, allowed))
                 self.mistakes += add_settings(block.settings, pairs, BLOCK_SETTINGS)
             case BlockEnd():
                 if not self.awaits_end:
@@ -132,7 +154,7 @@ class _Reader:
             case Title(name):
                 if self.title:
                     raise Mistake("the model already has a name", span, "a file holds one model")
-                self.title = Model(name, (), (), (), span=span, comment=comment)
+                self.title = Model(name, (), (), (), span=span, comment=comment, allowed=allowed)
 
     def _skip(self, statement: Statement) -> None:
         """Go on as if a broken statement had been whole, so that it causes no further mistakes."""
@@ -159,19 +181,21 @@ class _Reader:
             raise Mistake("this term belongs to no variable", term.span, help)
         self.terms.append(term)
 
-    def _add_rules(self, rules: list[Rule], span: Span, comment: str) -> None:
+    def _add_rules(
+        self, rules: list[Rule], span: Span, comment: str, allowed: tuple[Allowance, ...]
+    ) -> None:
         if not self.block:
             self.block = _BlockDraft(span)
             self.blocks.append(self.block)
         if comment:
             rules[0] = replace(rules[0], comment=comment)
-        self.block.rules += rules
+        self.block.rules += [replace(rule, allowed=allowed) for rule in rules] if allowed else rules
 
     def _add_row(self, row: Row, span: Span, comment: str) -> None:
         if table := self.table:
             table.comment = "\n".join(filter(None, (table.comment, comment)))
             if rules := table.rules_of(row):
-                self._add_rules(rules, table.span, table.comment)
+                self._add_rules(rules, table.span, table.comment, table.allowed)
                 table.comment = ""
         elif not self.skips_rows:
             self.skips_rows = True

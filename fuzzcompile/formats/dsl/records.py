@@ -4,12 +4,19 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fuzzcompile.formats.dsl.tokens import Token
-from fuzzcompile.model import Hedge, Span
+from fuzzcompile.model import Allowance, Hedge, Span
 
 
 @dataclass(frozen=True, slots=True)
 class Title:
     name: str
+
+
+class Allowing(NamedTuple):
+    """A statement that ends in `allow` and the codes of warnings."""
+
+    subject: object
+    allowed: tuple[Allowance, ...]
 
 
 class Setting(NamedTuple):

@@ -15,6 +15,8 @@ _JOINING = {"and", "or", "then", "is", "with", "in", "->", "<=", ">=", "==", "!=
 _OPENING = {",", "(", "{", "->"}
 _UNFINISHED = {*_JOINING, *_OPENING, "if", "not"}
 _CONTINUING = {*_JOINING, ")", "}", "±"}
+_AFTER_NAMES = {"at", "by", "using", "allow"}  # keywords which show that a name came before them
+_MAY_ALLOW = {"model", "input", "output", "term", "rules", "if", "always", "table", "require"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +68,16 @@ def statements(lines: Iterable[Line]) -> Iterator[Statement]:
         yield current
 
 
+def starts_allowance(tokens: list[Token], place: int) -> bool:
+    """Whether an `allow` is followed by a code. In `x is very allow`, it is a term."""
+    return tokens[place].key == "allow" and _name_follows(tokens, place)
+
+
+def _name_follows(tokens: list[Token], place: int) -> bool:
+    following = tokens[place + 1 : place + 2]
+    return any(token.type == NAME and token.key not in _AFTER_NAMES for token in following)
+
+
 def _kind(tokens: list[Token]) -> str:
     first = tokens[0]
     if len(tokens) > 1 and tokens[1].key == "=":
@@ -77,13 +89,23 @@ def _kind(tokens: list[Token]) -> str:
 
 def _continues(statement: Statement, kind: str, tokens: list[Token]) -> bool:
     last = statement.tokens[-1].key
-    opens_statement = kind in STATEMENTS and len(tokens) > 1 and tokens[1].type == NAME
+    opens_statement = kind in STATEMENTS and _name_follows(tokens, 0)
     if opens_statement or kind in ("if", "row") or statement.kind == "row":
         return False
     if last in _OPENING or kind in _CONTINUING:
+        return True
+    if kind == "allow" and statement.kind in _MAY_ALLOW:
+        return True
+    if statement.kind == "require" and (kind == "when" or _awaits_constraint(statement.tokens)):
         return True
     if kind in OPTIONS and statement.kind in ("input", "output"):
         return True
     if last == ":":
         return all(token.key != "=" for token in tokens)
     return last in _UNFINISHED and kind not in ("term", "end")
+
+
+def _awaits_constraint(tokens: list[Token]) -> bool:
+    if tokens[-1].key == "when":
+        return tokens[-2].key not in _UNFINISHED  # else it is the name of a category or input
+    return tokens[-1].key == "and"

@@ -38,7 +38,9 @@ _FORMS = {
     "table": "table OUTPUT by ROWS, COLUMNS",
     "row": "TERM | TERM | TERM",
     "expect": "expect INPUT = 1, INPUT = 2 -> OUTPUT = 3.0",
+    "require": "require OUTPUT >= 1 when INPUT in 2..3",
 }
+_ALLOW = "`allow CODE` ends the line of a rule, table, block, term, variable, `require` or `model`"
 
 
 def meant_kind(statement: Statement) -> str:
@@ -59,11 +61,23 @@ def syntax_error(
         return _bad_token(statement, before, found)
     if statement.kind not in (*_STATEMENT_WORDS, "term", "row"):
         return _bad_start(statement)
+    if found.key == "allow" and "allow" in possible:
+        return Mistake(
+            "`allow` needs the code of a warning", found.span, "a warning's help names it"
+        )
+    possible = possible - {"allow"}
+    if before and before[-1].type == NAME and found.key == "-" and _is_allowing(before):
+        help = "a code's words are joined by `_`"
+        return Mistake("`-` has no meaning in the code of a warning", found.span, help)
     if mistake := _needs_quotes(statement, before, found, possible) or _unclosed(before, found):
         return mistake
     what = "the line ends" if found.type == END else f"found {quoted(found.text)}"
     message = f"expected {_alternatives(statement, before, possible)}, but {what}"
     return Mistake(message, found.span, _advice(statement, before, found, possible))
+
+
+def _is_allowing(before: list[Token]) -> bool:
+    return any(token.key == "allow" and token.type != NAME for token in before)
 
 
 def _bad_token(statement: Statement, before: list[Token], found: Token) -> Mistake:
@@ -87,6 +101,8 @@ def _bad_token(statement: Statement, before: list[Token], found: Token) -> Mista
 
 def _bad_start(statement: Statement) -> Mistake:
     first, meant = statement.tokens[0], meant_kind(statement)
+    if first.key == "allow":
+        return Mistake("this `allow` belongs to nothing", first.span, _ALLOW)
     help = did_you_mean(first.text, [meant] if meant in _STATEMENT_WORDS else [])
     if meant == "term" and (equals := [t for t in statement.tokens if t.key == "="]):
         name = statement.tokens[: statement.tokens.index(equals[0])]
@@ -176,10 +192,29 @@ def _alternatives(statement: Statement, before: list[Token], possible: set[str])
     return f"{', '.join(words[:-1])} or {words[-1]}" if len(words) > 1 else words[0]
 
 
+def _requirement_advice(before: list[Token], found: Token) -> str:
+    has_when = any(token.key == "when" and token.type != NAME for token in before)
+    if found.key in ("+", "±") and has_when:
+        return "the tolerance goes before `when`"
+    if found.key == "or":
+        return "write one `require` line for each case"
+    if found.key in ("and", ",") and not has_when:
+        return "a `require` line makes one claim; a range is written `in 5..20`"
+    if found.key in ("if", ","):
+        return "conditions come after `when`, and are joined by `and`"
+    if len(before) == 2:
+        return "a claim is such as `>= 5`, `in 5..20`, `is CATEGORY` or `rises with INPUT`"
+    return ""
+
+
 def _advice(statement: Statement, before: list[Token], found: Token, possible: set[str]) -> str:
     kind, previous = statement.kind, before[-1]
     if previous.key in ("at", "by") and kind != "table" and found.type != NAME:
         return _quote_it([previous]).diagnostic.help
+    if found.key == "allow":
+        return _ALLOW
+    if _is_allowing(before):
+        return "`allow` comes last, with commas between its codes"
     keywords = [word for word in sorted(possible - _DESCRIBED.keys()) if word.isalpha()]
     if found.is_word and (near := did_you_mean(found.text, keywords)):
         return near
@@ -188,6 +223,8 @@ def _advice(statement: Statement, before: list[Token], found: Token, possible: s
         lost = f"is `and`, `or` or `then` missing before {quoted(previous.text)}?"
         if previous.type == NAME:
             return did_you_mean(before[-2].text, joins) or lost
+    if kind == "require" and (advice := _requirement_advice(before, found)):
+        return advice
     if kind in ("input", "output"):
         if previous.key == ":" and found.type == END:
             return "terms defined on the lines below need no colon"

@@ -3,14 +3,17 @@
 from fuzzcompile.formats.dsl.actions import conclusion, proposition, weighted_rule
 from fuzzcompile.formats.dsl.records import Cell, Row, TableStart
 from fuzzcompile.formats.dsl.tokens import Mistake, Token
-from fuzzcompile.model import And, Is, Rule, Span
+from fuzzcompile.model import Allowance, And, Is, Rule, Span
 
 
 class TableDraft:
-    def __init__(self, start: TableStart, span: Span, comment: str) -> None:
+    def __init__(
+        self, start: TableStart, span: Span, comment: str, allowed: tuple[Allowance, ...]
+    ) -> None:
         self.start = start
         self.span = span
         self.comment = comment  # kept for the first rule
+        self.allowed = allowed  # for every rule
         self.line_count = 0
         self.columns: list[Is] = []  # stays empty if their line is broken
         self.rows: set[Is] = set()

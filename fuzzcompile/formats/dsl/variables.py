@@ -10,7 +10,7 @@ from fuzzcompile.formats.dsl.records import Declaration
 from fuzzcompile.formats.dsl.settings import Settings, add_settings
 from fuzzcompile.formats.dsl.tokens import Token
 from fuzzcompile.formats.dsl.vocabulary import OUTPUT_SETTINGS
-from fuzzcompile.model import Input, Output, Sampling, Span, Term, Variable
+from fuzzcompile.model import Allowance, Input, Output, Sampling, Span, Term, Variable
 from fuzzcompile.model.operators import CLASS_DEFUZZIFIERS, SET_DEFUZZIFIERS
 from fuzzcompile.model.terms import even_partition
 from fuzzcompile.model.validate_variables import range_fault
@@ -22,10 +22,16 @@ class VariableDraft:
     """Gathers one variable. What is wrong goes into `mistakes`, and what is lost into `unsure`."""
 
     def __init__(
-        self, declaration: Declaration, comment: str, mistakes: list[Diagnostic], unsure: set[str]
+        self,
+        declaration: Declaration,
+        comment: str,
+        allowed: tuple[Allowance, ...],
+        mistakes: list[Diagnostic],
+        unsure: set[str],
     ) -> None:
         self.declaration = declaration
         self.comment = comment
+        self.allowed = allowed
         self.mistakes = mistakes
         self.places: dict[str, Span] = {}
         self.options: dict[str, Any] = {}
@@ -36,8 +42,8 @@ class VariableDraft:
         for keyword, value in declaration.options:
             self._add_option(keyword, value)
         self._read_domain(self.options.get("in"))
-        allowed = () if declaration.is_input else OUTPUT_SETTINGS
-        mistakes += add_settings(self.settings, declaration.settings, allowed)
+        settings = () if declaration.is_input else OUTPUT_SETTINGS
+        mistakes += add_settings(self.settings, declaration.settings, settings)
         if declaration.term_names and not self._add_even_terms(declaration.term_names):
             unsure.update(token.name for token in declaration.term_names)
 
@@ -54,6 +60,7 @@ class VariableDraft:
             "unit": unit.name if unit else "",
             "default": value_of(default) if default else None,
             "comment": self.comment,
+            "allowed": self.allowed,
         }
         if self.declaration.is_input:
             return Input(**fields, clamped="unclamped" not in self.options, span=self._span())

@@ -3,7 +3,18 @@
 RESERVED = ("if", "then", "is", "and", "or", "not", "any", "with", "in")
 """Never a bare name. Every other keyword is one only where it can be, and a name elsewhere."""
 
-STATEMENTS = ("model", "using", "input", "output", "rules", "end", "always", "table", "expect")
+STATEMENTS = (
+    "model",
+    "using",
+    "input",
+    "output",
+    "rules",
+    "end",
+    "always",
+    "table",
+    "expect",
+    "require",
+)
 OPTIONS = ("unit", "default", "clamped", "unclamped", "keep", "priors")
 
 QUOTED_WHEN_PRINTED = frozenset((*RESERVED, "at", "by", "using"))

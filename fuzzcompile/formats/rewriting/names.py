@@ -19,9 +19,11 @@ from fuzzcompile.model import (
     Name,
     Not,
     Output,
+    Requirement,
     Rule,
     Shape,
     Term,
+    Trend,
 )
 
 _SHOWN = 6
@@ -129,6 +131,13 @@ def renamed(
         test = condition(old.condition) if old.condition else None
         return replace(old, condition=test, conclusions=conclusions)
 
+    def requirement(old: Requirement) -> Requirement:
+        claim = replace(old.claim, variable=variables[old.claim.variable])
+        if isinstance(claim, Trend):
+            claim = replace(claim, input=variables[claim.input])
+        when = tuple(replace(each, variable=variables[each.variable]) for each in old.when)
+        return replace(old, claim=claim, when=when)
+
     return replace(
         model,
         inputs=tuple(variable(each) for each in model.inputs),
@@ -142,4 +151,5 @@ def renamed(
             )
             for test in model.expectations
         ),
+        requirements=tuple(map(requirement, model.requirements)),
     )

@@ -4,6 +4,7 @@ import warnings
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, FuzzWarning, listed, printable
 from fuzzcompile.model import Model, Span
+from fuzzcompile.model.allowances import carriers
 
 
 class Report:
@@ -23,12 +24,16 @@ class Report:
         self._warnings[message] = None
 
     def drop_extras(self, model: Model, *, units: bool = True) -> None:
-        """Warn that `expect` lines are left out, and units too unless the format has them."""
+        """Warn of the lines that only `.fuzz` has, and of units unless the format has them."""
         with_unit = [name for name, variable in model.variables.items() if variable.unit]
         if units and with_unit:
             self.warn(f"{self.format} has no units, so {listed(with_unit)} will have none")
         if model.expectations:
             self.warn(f"{self.format} has no tests, so the `expect` lines are left out")
+        if model.requirements:
+            self.warn(f"{self.format} has no requirements, so the `require` lines are left out")
+        if any(node.allowed for node in carriers(model)):
+            self.warn(f"{self.format} cannot silence warnings, so each `allow` is left out")
 
     def finish(self) -> None:
         """Raise `FuzzError` if anything was refused, or else issue the warnings."""
