@@ -10,11 +10,11 @@ just one of the rules fires. A grid loses a variable in all of its rules or in n
 
 from collections import Counter
 
+from fuzzcompile.facts.degrees import Degrees
+from fuzzcompile.facts.laws import Laws, keeps_zero, within_one
 from fuzzcompile.model import Is, Model
 from fuzzcompile.simplification.exact.anchors import anchors
-from fuzzcompile.simplification.exact.degrees import Degrees
 from fuzzcompile.simplification.exact.families import Family, families, grids
-from fuzzcompile.simplification.exact.laws import Laws, keeps_zero, within_one
 from fuzzcompile.simplification.exact.rules import Edits, edited
 
 

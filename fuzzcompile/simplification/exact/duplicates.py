@@ -12,16 +12,10 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
 
+from fuzzcompile.facts.conditions import Codes, numbered, operands
+from fuzzcompile.facts.laws import Laws
 from fuzzcompile.model import And, Model, Rule
-from fuzzcompile.simplification.exact.laws import Laws
-from fuzzcompile.simplification.exact.rules import (
-    Codes,
-    Edits,
-    edited,
-    joined_comments,
-    numbered,
-    operands,
-)
+from fuzzcompile.simplification.exact.rules import Edits, edited, joined_allowances, joined_comments
 
 
 def without_duplicate_rules(model: Model) -> Model:
@@ -46,4 +40,6 @@ def _merged(rules: list[Rule], adds: bool) -> Rule | None:
     weight = float(f"{sum(rule.weight for rule in rules):.15g}") if adds else rules[0].weight
     if math.isinf(weight):
         return None
-    return replace(rules[0], weight=weight, comment=joined_comments(rules))
+    return replace(
+        rules[0], weight=weight, comment=joined_comments(rules), allowed=joined_allowances(rules)
+    )

@@ -5,15 +5,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
+from fuzzcompile.facts.conditions import Codes, numbered, operands
 from fuzzcompile.model import And, Condition, Is, Model, Operators, Or, Rule
-from fuzzcompile.simplification.exact.rules import (
-    Codes,
-    Edits,
-    joined,
-    joined_comments,
-    numbered,
-    operands,
-)
+from fuzzcompile.simplification.exact.rules import Edits, joined, joined_allowances, joined_comments
 
 _WIDEST = 100  # conditions in a rule; the index grows with their square
 # A small grid is worth keeping while it prints as a table, and a large one while it is looked up.
@@ -39,8 +33,10 @@ class Family:
         parts = operands(And, self.rules[0].condition)
         at = parts.index(self.differing[0])
         parts[at : at + 1] = [instead] if instead else []
-        comment = joined_comments(self.rules)
-        rule = replace(self.rules[0], condition=joined(And, parts), comment=comment)
+        comment, allowed = joined_comments(self.rules), joined_allowances(self.rules)
+        rule = replace(
+            self.rules[0], condition=joined(And, parts), comment=comment, allowed=allowed
+        )
         return {**dict.fromkeys(self.places), self.places[0]: rule}
 
 

@@ -16,7 +16,7 @@ from fuzzcompile.model import Condition, Formula, Input, Is, Model, Not, Output,
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import WEIGHTED_DEFUZZIFIERS
 from fuzzcompile.model.terms import corners
-from fuzzcompile.simplification.exact.rules import Edits, edited, joined_comments
+from fuzzcompile.simplification.exact.rules import Edits, edited, joined_allowances, joined_comments
 
 Names = dict[tuple[str, str | None], str]
 V = TypeVar("V", Input, Output)
@@ -35,7 +35,10 @@ def without_identical_sets(model: Model) -> Model:
             alike[term.name if apart else meaning].append(term)
         for first, *others in alike.values():
             names.update({(variable.name, other.name): first.name for other in others})
-        terms = (replace(same[0], comment=joined_comments(same)) for same in alike.values())
+        terms = (
+            replace(same[0], comment=joined_comments(same), allowed=joined_allowances(same))
+            for same in alike.values()
+        )
         return replace(variable, terms=tuple(terms))
 
     inputs, outputs = tuple(map(merged, model.inputs)), tuple(map(merged, model.outputs))

@@ -8,10 +8,11 @@ product, `or` the sum, and strengths only add up (see `Laws.adds`). Rules merge 
 fewer conditions and a single `or`, and never out of a grid.
 """
 
+from fuzzcompile.facts.conditions import operands
+from fuzzcompile.facts.laws import Laws
 from fuzzcompile.model import Is, Model, Or
 from fuzzcompile.simplification.exact.families import Family, families, grids
-from fuzzcompile.simplification.exact.laws import Laws
-from fuzzcompile.simplification.exact.rules import Edits, edited, joined, operands
+from fuzzcompile.simplification.exact.rules import Edits, edited, joined
 
 
 def with_merged_rules(model: Model) -> Model:

@@ -9,11 +9,12 @@ absorbed part goes only under min for `and`, and max for `or`. Degrees must not 
 
 from dataclasses import replace
 
+from fuzzcompile.facts.conditions import Codes, numbered, operands
+from fuzzcompile.facts.degrees import Degrees
+from fuzzcompile.facts.laws import within_one
 from fuzzcompile.model import And, Condition, Is, Model, Not, Operators, Or
 from fuzzcompile.simplification.exact.anchors import anchors
-from fuzzcompile.simplification.exact.degrees import Degrees
-from fuzzcompile.simplification.exact.laws import within_one
-from fuzzcompile.simplification.exact.rules import Codes, Edits, edited, joined, numbered, operands
+from fuzzcompile.simplification.exact.rules import Edits, edited, joined
 
 
 def without_needless_conditions(model: Model) -> Model:

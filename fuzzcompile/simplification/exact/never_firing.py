@@ -9,10 +9,10 @@ Exact under all operators. A conclusion `at not strength` stays, since it turns 
 
 from dataclasses import replace
 
+from fuzzcompile.facts.degrees import Degrees
+from fuzzcompile.facts.laws import keeps_zero
 from fuzzcompile.model import Model
 from fuzzcompile.simplification.exact.anchors import anchors
-from fuzzcompile.simplification.exact.degrees import Degrees
-from fuzzcompile.simplification.exact.laws import keeps_zero
 from fuzzcompile.simplification.exact.rules import Edits, edited
 
 

@@ -1,4 +1,4 @@
-"""Removes the inputs that no rule or formula names, from the signature and the `expect` lines.
+"""Removes the inputs that no rule, formula or `require` names, also from the `expect` lines.
 
     input x, input z, and rules on x alone  ->  input x
 
@@ -7,18 +7,14 @@ Exact under all operators, but callers must change, so it is not among the defau
 
 from dataclasses import replace
 
-from fuzzcompile.model import Formula, Model
-from fuzzcompile.model.formulas import names
-from fuzzcompile.model.nodes import propositions
+from fuzzcompile.facts.usage import named_variables
+from fuzzcompile.model import Model
+from fuzzcompile.model.requirements import required_variables
 
 
 def without_unused_inputs(model: Model) -> Model:
     """A model needs an input, so the first stays if none is used."""
-    used = {test.variable for rule in model.rules for test in propositions(rule.condition)}
-    for output in model.outputs:
-        for term in output.terms:
-            if isinstance(term.definition, Formula):
-                used.update(name.name for name in names(term.definition.expression))
+    used = named_variables(model) | required_variables(model)
     inputs = tuple(variable for variable in model.inputs if variable.name in used)
     inputs = inputs or model.inputs[:1]
     kept = {variable.name for variable in inputs}

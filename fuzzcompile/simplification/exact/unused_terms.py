@@ -9,18 +9,14 @@ lest it be read as points. Points all stay if a rule concludes `not` one, which 
 
 from dataclasses import replace
 
+from fuzzcompile.facts.laws import negated_outputs
+from fuzzcompile.facts.usage import uses
 from fuzzcompile.model import Model, Output, Term, Variable
-from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.terms import has_only_singletons, singleton_position
-from fuzzcompile.simplification.exact.laws import keeps_zero
 
 
 def without_unused_terms(model: Model) -> Model:
-    rules = model.rules
-    drawn = {conclusion for rule in rules for conclusion in rule.conclusions}
-    used = {(test.variable, test.term) for rule in rules for test in propositions(rule.condition)}
-    used |= {(conclusion.variable, conclusion.term) for conclusion in drawn}
-    negated = {conclusion.variable for conclusion in drawn if not keeps_zero(conclusion.hedges)}
+    used, negated = set(uses(model)), negated_outputs(model)
 
     def used_terms(variable: Variable) -> tuple[Term, ...]:
         return tuple(term for term in variable.terms if (variable.name, term.name) in used)

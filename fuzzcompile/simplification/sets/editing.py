@@ -1,20 +1,11 @@
 """A model and changes to its sets in; out, the model whose rules and variables follow them."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
+from fuzzcompile.facts.usage import uses
 from fuzzcompile.learning.tuning.edits import TermKey
 from fuzzcompile.model import And, Condition, Is, Model, Not, Or, Rule, Term, Variable
-from fuzzcompile.model.nodes import propositions
-
-
-def uses(model: Model) -> Counter[TermKey]:
-    """How often the rules name each term."""
-    tests = (test for rule in model.rules for test in propositions(rule.condition))
-    found = Counter((test.variable, test.term) for test in tests if test.term is not None)
-    found.update((each.variable, each.term) for rule in model.rules for each in rule.conclusions)
-    return found
 
 
 def merged(model: Model, keepers: Mapping[TermKey, str]) -> Model:

@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, quoted
-from fuzzcompile.learning.samples import Floats
 from fuzzcompile.model import Formula, Term, Variable
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.terms import degree, landmarks
+
+Floats = NDArray[np.float64]
 
 MOST_SETS = 1_000  # every pair is compared
 _EVEN_KNOTS = 65

@@ -12,13 +12,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from fuzzcompile.model import And, Condition, Is, Model, Not, Or, Shape
+from fuzzcompile.facts.conditions import operands
+from fuzzcompile.model import And, Condition, Definition, Is, Model, Not, Or, Shape
 from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.operators import TIE, hedged
 from fuzzcompile.model.terms import corners, degree, landmarks
-from fuzzcompile.simplification.exact.rules import operands
 
 _CURVES_WITH_FEET = ("s_shape", "z_shape", "pi_shape", "cosine", "arc", "semi_ellipse")
+
+
+def deciding_points(shapes: Sequence[Definition], low: float, high: float) -> Num:
+    """The ends, the landmarks between them, and two points in each stretch that those leave."""
+    marks = (mark for shape in shapes for mark in landmarks(shape))
+    edges = sorted({low, high, *(mark for mark in marks if low < mark < high)})
+    inner = [a + (b - a) * share for a, b in pairwise(edges) for share in (0.25, 0.75)]
+    return np.array(edges + inner)
 
 
 class Degrees:
@@ -100,12 +108,9 @@ class Degrees:
                 [[hedged(ARRAYS, t.hedges, float(c == t.term)) for c in labels] for t in tests]
             )
         shapes = [self._definitions[test.variable, test.term or ""] for test in tests]
-        marks = {mark for shape in shapes for mark in landmarks(shape)}
-        reach = 2 * max(map(abs, marks)) + 1
+        reach = 2 * max(abs(mark) for shape in shapes for mark in landmarks(shape)) + 1
         low, high = variable.range if variable.range and variable.clamped else (-reach, reach)
-        edges = sorted({low, high, *(mark for mark in marks if low < mark < high)})
-        inner = [a + (b - a) * share for a, b in pairwise(edges) for share in (0.25, 0.75)]
-        x = np.array(edges + inner)
+        x = deciding_points(shapes, low, high)
         with np.errstate(all="ignore"):
             rows = [np.broadcast_to(degree(ARRAYS, shape, x), x.shape) for shape in shapes]
         # Other hedges leave zeros where they are, and a high power would underflow into more.

@@ -1,4 +1,4 @@
-"""Operators in; out, which of the laws that the passes rely on hold under them."""
+"""Operators in; out, which of the laws that simplification relies on hold under them."""
 
 from collections.abc import Sequence
 
@@ -20,6 +20,12 @@ from fuzzcompile.model.operators import SET_DEFUZZIFIERS, activation_norm, hedge
 
 def keeps_zero(hedges: Sequence[Hedge]) -> bool:
     return not hedges or bool(hedged(ARRAYS, hedges, 0.0) == 0)
+
+
+def negated_outputs(model: Model) -> set[str]:
+    """Those of which some rule concludes `not` a term."""
+    drawn = (conclusion for rule in model.rules for conclusion in rule.conclusions)
+    return {conclusion.variable for conclusion in drawn if not keeps_zero(conclusion.hedges)}
 
 
 def within_one(condition: Condition | None, operators: Operators) -> bool:

@@ -1,0 +1,1 @@
+"""What is certain of a model's rules and sets. Warnings report it, and simplification uses it."""
