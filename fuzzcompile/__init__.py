@@ -28,6 +28,7 @@ __all__ = [
     "listing",
     "load",
     "parse",
+    "rule_statistics",
     "save",
     "score_table",
     "simplify",
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
     from fuzzcompile.learning.driver import learn, learn_and_score
     from fuzzcompile.listings.driver import listing
     from fuzzcompile.model import Model
-    from fuzzcompile.scoring import score_table
+    from fuzzcompile.scoring import rule_statistics, score_table
     from fuzzcompile.simplification.driver import simplify, simplify_and_report
     from fuzzcompile.simplification.sweep import sweep
     from fuzzcompile.verification.driver import verify
@@ -59,7 +60,7 @@ else:
         "learning.driver": ("learn", "learn_and_score"),
         "model": ("Model",),
         "listings.driver": ("listing",),
-        "scoring": ("score_table",),
+        "scoring": ("rule_statistics", "score_table"),
         "simplification.driver": ("simplify", "simplify_and_report"),
         "simplification.sweep": ("sweep",),
         "verification.driver": ("verify",),

@@ -20,7 +20,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from fuzzcompile.diagnostics import FuzzError
 from fuzzcompile.learning.annotate import annotated
-from fuzzcompile.learning.columns import Column, column_of, columns_of, is_text, label_of, matrix
+from fuzzcompile.learning.columns import matrix
 from fuzzcompile.learning.evaluate import activations, predictions
 from fuzzcompile.learning.fitting import condition_count, fitted
 from fuzzcompile.learning.methods import default_learner
@@ -28,6 +28,7 @@ from fuzzcompile.learning.prepare import class_output, encoded, filled, with_inp
 from fuzzcompile.learning.samples import Floats, Samples
 from fuzzcompile.learning.sources import as_declared
 from fuzzcompile.model import Model, Output
+from fuzzcompile.tables.frames import Column, column_of, columns_of, is_text, label_of
 from fuzzcompile.tables.names import distinct
 
 __all__ = ["FuzzyClassifier", "FuzzyRegressor"]

@@ -5,7 +5,6 @@ import fuzzcompile
 from fuzzcompile import FuzzError
 from fuzzcompile.learning import holdout
 from fuzzcompile.learning.annotate import annotated
-from fuzzcompile.learning.columns import columns_of
 from fuzzcompile.learning.evaluate import activations, predictions, strengths
 from fuzzcompile.learning.fitting import constant_model
 from fuzzcompile.learning.options import Options
@@ -15,6 +14,7 @@ from fuzzcompile.learning.sources import dataset_for
 from fuzzcompile.learning.wording import rounded, term_names, tidy_range
 from fuzzcompile.model.operators import HEDGES
 from fuzzcompile.tables import Table
+from fuzzcompile.tables.frames import columns_of
 
 RANDOM = np.random.default_rng(0)
 HEAT, NOISE, SPARE = RANDOM.uniform(0, 40, (3, 40))

@@ -1,67 +1,13 @@
-"""A data frame, a dict or a list of values in; out, columns that hold either numbers or text."""
+"""Columns of numbers or text in; out, their categories, and the arrays that learners read."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
-from numbers import Real
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fuzzcompile.diagnostics import Diagnostic, FuzzError, quoted
 from fuzzcompile.learning.samples import Floats
-from fuzzcompile.tables.names import distinct
+from fuzzcompile.tables.frames import Column, as_text, is_text, label_of, refusal
 
-Column = NDArray[Any]
-"""Floats with NaN for a gap, or objects that are each a `str` or None."""
-
-
-def refusal(message: str, help: str = "") -> FuzzError:
-    return FuzzError([Diagnostic(message, help=help)])
-
-
-def is_text(column: Column) -> bool:
-    return bool(column.dtype == object)
-
-
-def columns_of(data: Any) -> dict[str, Column]:
-    """The columns of a pandas or polars frame, or of a dict."""
-    keys = list(data.columns if hasattr(data, "columns") else data)
-    for name, count in Counter(map(str, keys)).items():
-        if count > 1:
-            raise refusal(f"there are {count} columns called {quoted(name)}")
-    names = distinct(map(str, keys))
-    columns = {name: column_of(data[key]) for name, key in zip(names, keys, strict=True)}
-    for name, column in columns.items():
-        if column.ndim != 1 or len(column) != len(next(iter(columns.values()))):
-            raise refusal(f"the column {quoted(name)} does not hold one value for each row")
-    return columns
-
-
-def column_of(values: Any) -> Column:
-    kind = str(getattr(values, "dtype", ""))
-    array = np.atleast_1d(np.asarray(values, object if kind in ("", "category") else None))
-    if array.dtype.kind in "biuf":
-        return array.astype(float, copy=False)
-    items = [None if _is_gap(item) else item for item in array.astype(object).tolist()]
-    numeric = (Real, Decimal, np.bool_, type(None))
-    if kind != "category" and all(issubclass(each, numeric) for each in set(map(type, items))):
-        return np.array(items, float)
-    return np.array([None if item is None else label_of(item) for item in items], object)
-
-
-def label_of(value: object) -> str:
-    """A value as the name of a category: 2.0 is `2`."""
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def as_text(column: Column) -> Column:
-    if is_text(column):
-        return column
-    values, places = np.unique(column, return_inverse=True)
-    labels = [None if np.isnan(value) else label_of(value + 0.0) for value in values.tolist()]
-    return np.array(labels, object)[places]
+__all__ = ["categories_of", "indexes", "matrix", "refusal"]
 
 
 def categories_of(column: Column) -> tuple[str, ...]:
@@ -79,10 +25,3 @@ def indexes(column: Column, categories: Iterable[str]) -> Floats:
 def matrix(columns: Sequence[Floats], rows: int) -> Floats:
     """Stored column by column, as learners read it."""
     return np.array(columns, float).reshape(len(columns), rows).T
-
-
-def _is_gap(item: Any) -> bool:
-    if isinstance(item, str):
-        return not item.strip()
-    # NaN and NaT differ from themselves, and pandas' NA refuses to say.
-    return item is None or type(item).__name__ == "NAType" or bool(item != item)

@@ -4,7 +4,7 @@ Columns are matched by name, so the model may read only some of the samples' inp
 class is its index among the samples' own, and NaN is no answer.
 """
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import ModuleType
 from typing import Any
 
@@ -13,11 +13,9 @@ from numpy.typing import NDArray
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError
 from fuzzcompile.learning.samples import Floats, Samples
-from fuzzcompile.learning.truth import truth
-from fuzzcompile.model import Condition, Is, Model, Operators, Output, Variable
-from fuzzcompile.model.arithmetic import ARRAYS, Num
-from fuzzcompile.model.operators import S_NORMS, activation_norm, hedged
-from fuzzcompile.model.terms import degree
+from fuzzcompile.model import Model, Output, Variable
+from fuzzcompile.scoring.firing import Firing
+from fuzzcompile.scoring.rulebook import Rulebook
 
 
 def predictions(model: Model, samples: Samples) -> Floats:
@@ -27,25 +25,43 @@ def predictions(model: Model, samples: Samples) -> Floats:
 
 def strengths(model: Model, samples: Samples, *, weighted: bool = True) -> Floats:
     """A row for each sample, and a column for each of `model.rules`."""
-    firing = _Firing(model, samples)
-    result = np.empty((len(samples), len(model.rules)), order="F")
-    rules = ((rule, block.operators) for block in model.blocks for rule in block.rules)
+    firing, everywhere = _firing(model, samples), np.arange(len(samples))
+    result = np.zeros((len(samples), len(model.rules)), order="F")
     with np.errstate(all="ignore"):
-        for place, (rule, operators) in enumerate(rules):
-            held = firing.truth(rule.condition, operators)
-            result[:, place] = held * rule.weight if weighted else held
+        for first, block in firing.book.blocks():
+            truths = firing.truths(block.rules, block.operators, everywhere)
+            for place, (rule, (rows, held)) in enumerate(zip(block.rules, truths, strict=True)):
+                own = rows if len(rows) < len(samples) else slice(None)
+                result[:, first + place][own] = held * rule.weight if weighted else held
     return result
 
 
 def activations(model: Model, samples: Samples) -> Floats:
     """A column for each class of the model: how strongly its rules conclude it, without priors."""
-    firing, output = _Firing(model, samples), model.variables[samples.output.name]
+    firing, output = _firing(model, samples), model.variables[samples.output.name]
     assert isinstance(output, Output)
-    result = np.empty((len(samples), len(output.categories)))
     with np.errstate(all="ignore"):
-        for place, label in enumerate(output.categories):
-            result[:, place] = firing.activation(output, label)
-    return result
+        return np.column_stack(list(firing.levels(output).values()))
+
+
+def column(model: Model, samples: Samples, name: str) -> Floats:
+    """The values of one of the model's variables, with categories indexed as the model has them."""
+    variable = model.variables[name]
+    if isinstance(variable, Output):
+        return _answers(model, samples, variable)
+    for place, source in enumerate(samples.inputs):
+        if source.name == name:
+            return reindexed(samples.x[:, place], source, variable)
+    return np.full(len(samples), np.nan)
+
+
+def reindexed(values: Floats, source: Variable, target: Variable) -> Floats:
+    """From places among one variable's categories to another's; -1 for one that it lacks."""
+    if source.categories == target.categories:
+        return values
+    places = {label: place for place, label in enumerate(target.categories)}
+    renumbered = np.array([places.get(label, -1) for label in source.categories], float)
+    return renumbered[values.astype(np.intp)]
 
 
 def refuse_activation(model: Model, work: str) -> None:
@@ -78,48 +94,6 @@ def _answers(model: Model, samples: Samples, output: Variable) -> Floats:
     return np.array([places.get(label, np.nan) for label in answers.tolist()], float)
 
 
-class _Firing:
-    """Conditions on whole columns, with each term's degrees computed once."""
-
-    def __init__(self, model: Model, samples: Samples) -> None:
-        refuse_activation(model, "learn from")
-        self.model, self.samples, self.variables = model, samples, model.variables
-        self.columns: dict[str, tuple[Variable, Floats]] = {
-            variable.name: (variable, values)
-            for variable, values in zip(samples.inputs, samples.x.T, strict=True)
-        }
-        self.degrees: dict[tuple[str, str, bool], Num] = {}
-
-    def truth(self, condition: Condition | None, operators: Operators) -> Num:
-        return truth(condition, operators, self._known_degree)
-
-    def activation(self, output: Output, term: str) -> Num:
-        norm, level = S_NORMS[activation_norm(output)], 0.0
-        for block in self.model.blocks:
-            for rule in block.rules:
-                for conclusion in rule.conclusions:
-                    if (conclusion.variable, conclusion.term) == (output.name, term):
-                        strength = self.truth(rule.condition, block.operators) * rule.weight
-                        strength = hedged(ARRAYS, conclusion.degree_hedges, strength)
-                        level = norm(ARRAYS, level, strength)
-        return level
-
-    def _known_degree(self, test: Is) -> Num:
-        assert test.term is not None
-        if (key := (test.variable, test.term, test.by_activation)) not in self.degrees:
-            self.degrees[key] = self._degree(*key)
-        return self.degrees[key]
-
-    def _degree(self, name: str, term: str, by_activation: bool) -> Num:
-        variable = self.variables[name]
-        if isinstance(variable, Output) and by_activation:
-            return self.activation(variable, term)
-        if name not in self.columns:
-            self.columns[name] = variable, _answers(self.model, self.samples, variable)
-        source, values = self.columns[name]
-        if source.categories:
-            return (values == source.categories.index(term)).astype(float)
-        if variable.clamped and variable.range:
-            values = np.clip(values, *variable.range)
-        definition = next(each.definition for each in variable.terms if each.name == term)
-        return degree(ARRAYS, definition, values)
+def _firing(model: Model, samples: Samples) -> Firing:
+    refuse_activation(model, "learn from")
+    return Firing(Rulebook(model), partial(column, model, samples), len(samples))

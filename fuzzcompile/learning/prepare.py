@@ -12,19 +12,12 @@ from numpy.typing import NDArray
 
 from fuzzcompile.diagnostics import counted, listed, quoted
 from fuzzcompile.learning import screening
-from fuzzcompile.learning.columns import (
-    Column,
-    categories_of,
-    indexes,
-    is_text,
-    label_of,
-    matrix,
-    refusal,
-)
+from fuzzcompile.learning.columns import categories_of, indexes, matrix, refusal
 from fuzzcompile.learning.samples import Floats, Samples
 from fuzzcompile.learning.wording import rounded, tidy_range
 from fuzzcompile.limits import LARGEST_NUMBER
 from fuzzcompile.model import Input, Output
+from fuzzcompile.tables.frames import Column, is_text, label_of, not_numbers
 
 Rows = NDArray[np.intp] | slice
 
@@ -141,23 +134,6 @@ def encoded(variable: Input | Output, column: Column) -> Floats:
             "leave the cell empty if the value is missing",
         )
     return column
-
-
-def not_numbers(name: str, column: Column) -> Exception:
-    texts = [(row, text) for row, text in enumerate(column.tolist(), 1) if text is not None]
-    row, text = next((pair for pair in texts if not is_number(pair[1])), texts[0])
-    return refusal(
-        f"{quoted(name)} should hold numbers, but has the text {quoted(text)} in data row {row:,}",
-        "make it a number, or leave it empty if the value is missing",
-    )
-
-
-def is_number(text: str) -> bool:
-    try:
-        float(text.replace(",", "."))
-    except ValueError:
-        return False
-    return True
 
 
 def gap_notes(dataset: Dataset, inputs: Collection[Input]) -> Iterator[str]:

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fuzzcompile.diagnostics import listed, quoted
-from fuzzcompile.learning.columns import Column, is_text
 from fuzzcompile.learning.samples import Floats
 from fuzzcompile.limits import NARROWEST_WIDTH
 from fuzzcompile.model import Input
+from fuzzcompile.tables.frames import Column, is_text
 
 MOST_CATEGORIES = 100
 

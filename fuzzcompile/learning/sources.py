@@ -9,18 +9,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fuzzcompile.diagnostics import counted, listed, quoted
-from fuzzcompile.learning.columns import Column, as_text, columns_of, is_text, matrix, refusal
+from fuzzcompile.learning.columns import matrix, refusal
 from fuzzcompile.learning.options import Options
-from fuzzcompile.learning.prepare import (
-    Dataset,
-    encoded,
-    is_number,
-    not_numbers,
-    prepare,
-    rows_with_target,
-)
+from fuzzcompile.learning.prepare import Dataset, encoded, prepare, rows_with_target
 from fuzzcompile.model import Input, Model, Output, Variable
 from fuzzcompile.tables import Table, read_table
+from fuzzcompile.tables.frames import Column, as_text, columns_of, is_number, is_text, not_numbers
 from fuzzcompile.tables.names import folded, matching
 
 Kind = TypeVar("Kind", Input, Output)
@@ -40,9 +34,6 @@ def read(data: Any, predict: str, options: Options) -> Table:
             decimal=options.decimal,
             skip=options.ignore,
         )
-    if not hasattr(data, "columns") and not isinstance(data, Mapping):
-        kind = type(data).__name__
-        raise TypeError(f"expected a path, a data frame or a dict of columns, not {kind}")
     table = Table(columns_of(data))
     for name in {table.find(name) for name in options.ignore}:
         del table.columns[name]

@@ -28,6 +28,11 @@ def number(value: float) -> str:
     return number_text(shown + 0.0)  # adding 0 turns -0 into 0
 
 
+def percent(share: float) -> str:
+    """A small share keeps a decimal, and only nothing is 0%."""
+    return f"{share:.1%}".replace("0.0", "<0.1") if 0 < share < 0.01 else f"{share:.0%}"
+
+
 def value(given: float | str) -> str:
     return name_text(given) if isinstance(given, str) else number(given)
 

@@ -54,7 +54,13 @@ def numbers(table: OpenTable, piece: Piece, column: int) -> Converted:
 
 
 def indexes(piece: Piece, column: int, categories: Sequence[str]) -> Converted:
-    """Each cell's place among the categories, whatever its letter case or way to write a number."""
+    labels = ", ".join(map(literal, categories))
+    quick = f"(list_position([{labels}], {text_of(column)}) - 1)::DOUBLE"
+    return _converted(piece, column, quick, category_finder(categories))
+
+
+def category_finder(categories: Sequence[str]) -> Callable[[str], float]:
+    """A cell's place among the categories, whatever its letter case or way to write a number."""
 
     def key(text: str) -> str | float:
         found = readings(text)
@@ -73,9 +79,13 @@ def indexes(piece: Piece, column: int, categories: Sequence[str]) -> Converted:
             return math.nan
         raise ValueError(text)
 
-    labels = ", ".join(map(literal, categories))
-    quick = f"(list_position([{labels}], {text_of(column)}) - 1)::DOUBLE"
-    return _converted(piece, column, quick, convert)
+    return convert
+
+
+def last_row(piece: Piece, columns: int) -> list[str]:
+    texts = [f"coalesce({text_of(column)}, '')" for column in range(columns)]
+    query = f"SELECT {', '.join(texts)} FROM piece OFFSET {piece.size - 1}"
+    return list(piece.database.execute(query).fetchall()[0])
 
 
 def texts(piece: Piece, column: int) -> list[str]:
@@ -114,12 +124,18 @@ def _converted(piece: Piece, column: int, quick: str, convert: Callable[[str], f
     if not len(left):
         return Converted(values)
     cells = piece.select([f"coalesce({text_of(column)}, '')"], f"({quick}) IS NULL")[0].tolist()
+    rest = by_spelling(cells, convert)
+    values[left] = rest.values
+    return Converted(values, rest.rejected, int(left[rest.first_rejected]) if rest.rejected else 0)
+
+
+def by_spelling(cells: list[str], convert: Callable[[str], float]) -> Converted:
+    """`convert` is asked once for each spelling, and rejects one by raising `ValueError`."""
     meanings, rejected = {}, Counter[str]()
     for cell, count in Counter(cells).items():
         try:
             meanings[cell] = convert(cell)
         except ValueError:
             meanings[cell], rejected[cell] = math.nan, count
-    values[left] = [meanings[cell] for cell in cells]
-    first = int(left[cells.index(next(iter(rejected)))]) if rejected else 0
-    return Converted(values, rejected, first)
+    first = cells.index(next(iter(rejected))) if rejected else 0
+    return Converted(np.array([meanings[cell] for cell in cells], float), rejected, first)

@@ -117,11 +117,19 @@ def _judge_mixture(
 
 
 def _without_totals(table: OpenTable, columns: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    """A last row is left out if it both says that it is a total and adds up."""
-    filled = [values for values in columns.values() if len(values) > 2]
-    labels = [str(v[-1]) for v in filled if v.dtype == object and _TOTAL.match(str(v[-1]))]
-    numeric = [v for v in filled if v.dtype != object and np.isfinite(v[-1]) and v[-1]]
-    if not labels or not any(np.isclose(np.nansum(v[:-1]), v[-1], 1e-3, 0) for v in numeric):
-        return columns
+    texts = [str(v[-1]) for v in columns.values() if v.dtype == object and len(v)]
+    if ends_in_total(table, texts, [v for v in columns.values() if v.dtype != object]):
+        return {name: values[:-1] for name, values in columns.items()}
+    return columns
+
+
+def ends_in_total(
+    table: OpenTable, last_row: Sequence[str], numeric: Sequence[cells.Floats]
+) -> bool:
+    """A last row is to be left out if it both says that it is a total and adds up."""
+    labels = [text.strip() for text in last_row if _TOTAL.match(text.strip())]
+    filled = [v for v in numeric if len(v) > 2 and np.isfinite(v[-1]) and v[-1]]
+    if not labels or not any(np.isclose(np.nansum(v[:-1]), v[-1], 1e-3, 0) for v in filled):
+        return False
     table.note(f"the last row, {quoted(labels[0])}, adds up the others and was left out")
-    return {name: values[:-1] for name, values in columns.items()}
+    return True

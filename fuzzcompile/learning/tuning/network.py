@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzcompile.learning.samples import Floats
-from fuzzcompile.learning.truth import truth
 from fuzzcompile.learning.tuning.edits import Edits, TermKey, merged, settings_of
 from fuzzcompile.learning.tuning.sampled import POINTS, FiredSet, defuzzified
 from fuzzcompile.model import (
@@ -34,6 +33,7 @@ from fuzzcompile.model.operators import (
     activation_norm,
     hedged,
 )
+from fuzzcompile.scoring.truth import truth
 
 _CALL = 1500  # starting an array operation costs as much as this many elements
 
