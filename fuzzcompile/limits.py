@@ -15,3 +15,6 @@ MAX_EXPLAINED = 200
 
 LARGEST_NUMBER, NARROWEST_WIDTH = 1e30, 1e-30
 """For ranges and shapes. Within these, squares and moments neither overflow nor vanish."""
+
+PROOF_SECONDS = 10.0
+"""The processor time that `check` gives to coverage, and to each `require` line, unless told."""

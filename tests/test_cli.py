@@ -220,7 +220,8 @@ def test_check_goes_on_after_a_failure():
     assert result.exit_code == 1
     assert "`tip` should give 10.330498" in result.stderr
     assert "wrong.fuzz:17:" in result.stderr
-    assert result.stdout == "tipper.fuzz: no errors; 3 `expect` lines hold\n"
+    assert "wrong.fuzz: 1 error\n" in result.stdout
+    assert "tipper.fuzz: no errors; 3 `expect` lines hold\n" in result.stdout
 
 
 def test_list_takes_its_format_from_the_option_or_the_extension():

@@ -9,9 +9,10 @@ import click
 from fuzzcompile.cli import common
 from fuzzcompile.cli.target_options import given_options, target_options
 from fuzzcompile.codegen.targets import TARGETS
-from fuzzcompile.diagnostics import printable
+from fuzzcompile.diagnostics import printable, render_all
 
 _QUICK = 0.6  # seconds: a model that compiles within them may be compiled again to be measured
+_GAP_SEARCH = 0.2  # seconds, or as long as compiling took if that is more
 
 
 @click.command("build")
@@ -36,6 +37,7 @@ def command(
     **options: Any,
 ) -> None:
     """Compile a model to standalone code."""
+    from fuzzcompile.analyse.coverage import gap_warnings
     from fuzzcompile.codegen.driver import emit, emit_files
 
     target = target or _target_for(output)
@@ -49,14 +51,17 @@ def command(
         else:
             files = emit_files(loaded.model, output or "", target, name, **given)
             texts = {str(file): text for file, text in files.items()}
-    quick = time.process_time() - start < _QUICK
+    took = time.process_time() - start
     for file in texts:
         common.refuse_to_overwrite(path, file)
     for file, text in texts.items():
         common.write_file(text, file)
+    if gaps := gap_warnings(loaded.model, max(took, _GAP_SEARCH)):
+        common.tell(render_all(gaps, loaded.source) + "\n")
     if loaded.as_in_source:
         from fuzzcompile.analyse.sampling import sampling_gap
 
+        quick = took < _QUICK
         common.tell(f"note: {printable(sampling_gap(loaded.model, loaded.as_in_source, quick))}")
 
 

@@ -63,12 +63,16 @@ def tell(message: str) -> None:
     click.echo(message, err=True)
 
 
-def read_model(path: str, encoding: str | None) -> Loaded:
+def read_quietly(path: str, encoding: str | None) -> Loaded:
     from fuzzcompile.formats import read
 
     chosen = click.get_current_context().meta
     sampled, name = chosen.get("fuzzcompile.sampled"), chosen.get("fuzzcompile.function_block")
-    loaded = read(path, encoding, sampled=bool(sampled), name=name)
+    return read(path, encoding, sampled=bool(sampled), name=name)
+
+
+def read_model(path: str, encoding: str | None) -> Loaded:
+    loaded = read_quietly(path, encoding)
     if loaded.warnings:
         tell(render_all(loaded.warnings, loaded.source) + "\n")
     return loaded

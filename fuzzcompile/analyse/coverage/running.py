@@ -1,0 +1,41 @@
+"""A model and one point in, what the reference evaluator makes of an output there out."""
+
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from fuzzcompile.analyse.verdicts import Point
+from fuzzcompile.model import Model, Output
+from fuzzcompile.model.dependencies import reads
+from fuzzcompile.model.operators import SET_DEFUZZIFIERS
+from fuzzcompile.reference import Inference, Value
+
+Cause = Literal["unfired", "weightless", "upstream"]
+"""No rule fires; the sets that fire have nothing to weigh; an output that it reads has no answer."""
+
+
+class Trial(NamedTuple):
+    cause: Cause | None  # None where the rules give an answer
+    values: dict[str, Value]
+
+
+def needed_for(model: Model, output: Output) -> Model:
+    """The model without the outputs that this one does not depend on."""
+    sources, wanted = reads(model), [output.name]
+    for name in wanted:
+        wanted += [each for each in sources[name] if each in sources and each not in wanted]
+    return replace(model, outputs=tuple(each for each in model.outputs if each.name in wanted))
+
+
+def trial(model: Model, output: Output, point: Point) -> Trial:
+    """Runs the model, with the output's default taken away."""
+    outputs = tuple(replace(o, default=None) if o is output else o for o in model.outputs)
+    inference = Inference(replace(model, outputs=outputs), [value for _, value in point])
+    inference.run()
+    cause: Cause | None = None
+    if output.name in inference.missing:
+        cause = "upstream"
+    elif not inference.fired[output.name]:
+        cause = "unfired"
+    elif output.defuzzifier in SET_DEFUZZIFIERS and inference.values[output.name] is None:
+        cause = "weightless"
+    return Trial(cause, inference.values)
