@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzcompile.model import Condition, Definition, Input, Model, Operators, Output
+from fuzzcompile.model.accuracy import EXACT, promised_share
 from fuzzcompile.model.arithmetic import Arithmetic, Num
 from fuzzcompile.model.operators import MAXIMA, SET_DEFUZZIFIERS
-from fuzzcompile.model.terms import corners, has_only_singletons
+from fuzzcompile.model.terms import corners
 from fuzzcompile.reference import Inference, Value
 
 _TRIALS = 12
-_EXACT, _INTEGRATED = 1e-9, 1e-5
 
 
 class Precision(NamedTuple):
@@ -28,7 +28,7 @@ class Precision(NamedTuple):
     smallest_clip: float  # below this level, nothing is promised of a clipped curve
 
 
-DOUBLE = Precision(np.float64, _EXACT, 1e-200)
+DOUBLE = Precision(np.float64, EXACT, 1e-200)
 SINGLE = Precision(np.float32, 1e-4, 1e-20)
 
 
@@ -88,28 +88,11 @@ class Agreement:
         both = self.got[output.name], self.expected[output.name]
         if output.defuzzifier not in MAXIMA or output.aggregation == "max" or None in both:
             return False
-        if promised_share(self.model, output) == _EXACT:
+        if promised_share(self.model, output) == EXACT:
             return False
         with np.errstate(all="ignore"):
             got, top = self._exact.union(output)(np.array(both, np.longdouble))
         return bool(top > 0 and abs(got - top) <= 3 * self.precision.least_share * top)
-
-
-def promised_share(model: Model, output: Output, precision: Precision = DOUBLE) -> float:
-    """Of the range: 1e-9 where there is a closed form, else 1e-5, and 1e-4 in single precision."""
-    if output.defuzzifier not in SET_DEFUZZIFIERS or output.sampling or has_only_singletons(output):
-        return precision.least_share
-    straight = {term.name for term in output.terms if corners(term.definition)}
-    closed = output.aggregation in ("max", "sum") and all(
-        block.operators.implication in ("min", "product")
-        and conclusion.term in straight
-        and set(conclusion.hedges) <= {"not"}
-        for block in model.blocks
-        for rule in block.rules
-        for conclusion in rule.conclusions
-        if conclusion.variable == output.name
-    )
-    return max(_EXACT if closed else _INTEGRATED, precision.least_share)
 
 
 def tolerance(
@@ -122,7 +105,7 @@ def tolerance(
     finite = isinstance(expected, float) and math.isfinite(expected)
     if output.defuzzifier not in SET_DEFUZZIFIERS and finite:
         width = max(width, abs(float(expected or 0)))
-    return width * promised_share(model, output, precision)
+    return width * max(promised_share(model, output), precision.least_share)
 
 
 def _plain(value: Value) -> Value:

@@ -1,0 +1,131 @@
+"""A quantity that can be computed at points and bounded over boxes in; out, its greatest value.
+
+Sampling and climbing find a value that is attained. Branch and bound then divides the boxes with
+the highest bounds, until none may hold much more or the budget is spent.
+"""
+
+import contextlib
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from fuzzcompile.bounding.budget import Budget, OutOfBudgetError
+from fuzzcompile.bounding.domain import Domain
+from fuzzcompile.bounding.intervals import Interval
+from fuzzcompile.tables.cells import Floats
+
+_SAMPLES, _CLIMBERS, _TRIES, _ROUNDS = 2048, 8, 24, 16
+_FEWEST_BOXES, _MOST_DIVIDED = 32, 1024  # in one round
+_MOST_WAITING = 4_000_000  # boxes times inputs, which bounds the memory
+
+
+class Quantity(Protocol):
+    domain: Domain
+    reads: Floats  # a column that flags the inputs on which it depends
+
+    def at(self, points: Floats) -> Floats:
+        """Minus infinity where it does not apply."""
+
+    def over(self, boxes: Interval, budget: Budget) -> tuple[Floats, Floats]:
+        """An upper bound for each box, and how much of its slack may be due to each input."""
+
+
+@dataclass(frozen=True, slots=True)
+class Extreme:
+    attained: float
+    point: Floats
+    bound: float  # proved, and infinite if nothing is
+
+
+class Search:
+    def __init__(self, quantity: Quantity, starts: Floats | None = None) -> None:
+        self._quantity, self._domain = quantity, quantity.domain
+        self._random = np.random.default_rng(0)
+        self.attained, self._point = -np.inf, self._domain.box.low[:, 0]
+        self._climb(self._domain.points(_SAMPLES, self._random) if starts is None else starts)
+        self._boxes, self._bounds = self._domain.box, np.array([np.inf])
+        self._blame = np.full(self._boxes.low.shape, np.nan)
+        self._settled = -np.inf  # the highest bound among the boxes that were put aside
+
+    def below(self, limit: float, budget: Budget) -> Extreme:
+        """Goes on until the bound is at most `limit`, or a value above it is found."""
+        with contextlib.suppress(OutOfBudgetError):
+            while self.attained <= limit and self._round(limit, budget):
+                pass
+        return self._result()
+
+    def within(self, gap: float, budget: Budget, share: float = 0.0) -> Extreme:
+        """Goes on until the bound is within `gap` of the attained value, or `share` of it."""
+        with contextlib.suppress(OutOfBudgetError):
+            while self._round(self.attained + max(gap, share * max(self.attained, 0)), budget):
+                pass
+        return self._result()
+
+    def _result(self) -> Extreme:
+        if not self._climbed:
+            self._climb(self._point[:, None])
+        bound = max(self._bounds.max(initial=-np.inf), self._settled, self.attained)
+        return Extreme(float(self.attained), self._point, float(bound))
+
+    def _round(self, enough: float, budget: Budget) -> bool:
+        divisible = ((self._boxes.low < self._boxes.high) & self._quantity.reads).any(axis=0)
+        waiting = (self._bounds > enough) & (divisible | (self._boxes is self._domain.box))
+        self._settled = max(self._settled, self._bounds[~waiting].max(initial=-np.inf))
+        order = np.flatnonzero(waiting)
+        order = order[np.argsort(-self._bounds[order], kind="stable")]
+        if not len(order) or len(order) * len(self._blame) > _MOST_WAITING:
+            return False
+        count = min(max(len(order) // 2, 4 * _FEWEST_BOXES), _MOST_DIVIDED)
+        taken, kept = order[:count], order[count:]
+        parts, ceilings = self._divided(taken)
+        with np.errstate(all="ignore"):
+            bounds, blame = self._quantity.over(parts, budget)
+        self._try(self._domain.centres(parts))
+        rest = self._boxes[:, kept]
+        self._boxes = Interval(np.hstack([rest.low, parts.low]), np.hstack([rest.high, parts.high]))
+        self._bounds = np.append(self._bounds[kept], np.fmin(bounds, ceilings))
+        self._blame = np.hstack([self._blame[:, kept], blame])
+        return True
+
+    def _divided(self, taken: Floats) -> tuple[Interval, Floats]:
+        """The parts, with the bounds of their wholes. Few boxes are halved several times over."""
+        domain, boxes = self._domain, self._boxes[:, taken]
+        blame, bounds = self._blame[:, taken], self._bounds[taken]
+        while True:
+            shares = domain.shares(boxes)
+            can = (boxes.low < boxes.high) & self._quantity.reads
+            if not can.any(axis=0).all():
+                return boxes, bounds
+            rough = ~np.isfinite(blame).all(axis=0) | ~(blame * can).any(axis=0)
+            merit = np.where(rough, shares + domain.has_jump(boxes), blame)
+            along = np.where(can, merit, -1.0).argmax(axis=0)
+            blame[along, np.arange(len(along))] /= 2
+            boxes, blame, bounds = (
+                domain.halves(boxes, along),
+                np.tile(blame, 2),
+                np.tile(bounds, 2),
+            )
+            if len(bounds) >= _FEWEST_BOXES:
+                return boxes, bounds
+
+    def _try(self, points: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            values = self._quantity.at(points)
+        if values[best := values.argmax()] > self.attained:
+            self.attained, self._point, self._climbed = values[best], points[:, best], False
+        return values
+
+    def _climb(self, points: Floats) -> None:
+        values = self._try(points)
+        best = np.argsort(-values, kind="stable")[:_CLIMBERS]
+        points, values = points[:, best], values[best]
+        for reach in np.geomspace(0.1, 1e-5, _ROUNDS) if np.isfinite(self.attained) else ():
+            tried = np.repeat(points, _TRIES, axis=1)
+            steps = self._random.normal(size=tried.shape) * (self._random.random(tried.shape) < 0.7)
+            steps *= reach * self._domain.widths * ~self._domain.is_category
+            found = self._try(tried := self._domain.held(tried + steps))
+            winners = np.arange(len(best)) * _TRIES + found.reshape(-1, _TRIES).argmax(axis=1)
+            higher = found[winners] > values
+            points[:, higher], values[higher] = tried[:, winners[higher]], found[winners[higher]]
+        self._climbed = True
