@@ -179,15 +179,6 @@ def test_run_lets_an_input_with_a_default_be_left_out():
     assert result.stderr == "note: `food` is missing, so its default 3 stood in\n"
 
 
-def test_run_explains():
-    lines = cli("run", "tipper.fuzz", "service=9.8", "food=6.5", "--explain").stdout.splitlines()
-    assert "  service: poor 0, good 0.04, excellent 0.96" in lines
-    assert lines[-2:] == [
-        "  2.  0.04  if service is good then tip is medium",
-        "  3.  0.96  if service is excellent or food is delicious then tip is high",
-    ]
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -215,7 +215,6 @@ def test_a_fault_leaves_the_output_as_it_was(table, message, monkeypatch):
         (["t.csv", "-o", "out.xlsx"], 1, "cannot be written as .xlsx"),
         (["t.csv", "-o", "absent/out.csv"], 1, "its folder does not exist"),
         (["t.csv", "-o", "tipper.fuzz"], 2, "is the model itself"),
-        (["t.csv", "--explain"], 2, "--explain takes one row"),
         (["t.csv", "food=2"], 2, "must come alone"),
         (["service=1", "food=2", "-o", "out.csv"], 2, "need one TABLE"),
     ],

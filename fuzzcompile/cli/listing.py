@@ -1,5 +1,6 @@
 """`fuzzcompile list`: a model in, plain sentences out."""
 
+import os
 from pathlib import PurePath
 
 import click
@@ -19,15 +20,44 @@ _BY_EXTENSION = {".md": "markdown", ".tex": "latex"}
     type=click.Choice(LISTING_FORMATS, case_sensitive=False),
     help="[default: text, unless FILE ends in .md or .tex]",
 )
+@click.option(
+    "--data", metavar="TABLE", type=common.PATH, help="Show each rule's support and accuracy on it."
+)
+@click.option(
+    "--predict", metavar="COLUMN", help="The right answers.  [default: the output's name]"
+)
 @common.encoding_option
+@click.option("--table-encoding", metavar="NAME", help="The table's.  [default: detected]")
+@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]")
+@click.option("--decimal", type=click.Choice(".,"), help="The decimal mark.  [default: detected]")
 @common.reading_options
-def command(path: str, output: str | None, format: str | None, encoding: str | None) -> None:
+def command(
+    path: str,
+    output: str | None,
+    format: str | None,
+    encoding: str | None,
+    data: str | None,
+    table_encoding: str | None,
+    **reading: str | None,
+) -> None:
     """Describe a model's variables and rules in plain sentences."""
     from fuzzcompile.listings.driver import listing
 
+    reading["encoding"] = table_encoding
+    if data is None and any(value is not None for value in reading.values()):
+        raise click.UsageError("--predict, --table-encoding, --sheet and --decimal need --data")
+    if (
+        data
+        and output
+        and all(map(os.path.isfile, (data, output)))
+        and os.path.samefile(data, output)
+    ):
+        raise click.UsageError("-o names the table itself; write to another file")
     common.refuse_to_overwrite(path, output)
     format = format or _BY_EXTENSION.get(PurePath(output or "").suffix.lower(), "text")
-    text = listing(common.read_model(path, encoding).model, format)
+    loaded = common.read_model(path, encoding)
+    with common.faults_in(loaded.source):
+        text = listing(loaded.model, format, data, **reading)
     if format == "text" and output is None:
         click.echo(text, nl=False)  # for the terminal, so in its encoding
     else:

@@ -9,6 +9,7 @@ import click
 from fuzzcompile.cli import common
 from fuzzcompile.cli.assignments import Value, names_a_table, row_from
 from fuzzcompile.diagnostics import printable, quoted
+from fuzzcompile.model import Model
 
 Explanation = Mapping[str, Any]
 
@@ -17,7 +18,7 @@ Explanation = Mapping[str, Any]
 @common.model_argument
 @click.argument("arguments", metavar="(NAME=VALUE... | TABLE)", nargs=-1)
 @common.output_option
-@click.option("--explain", is_flag=True, help="Also show the degrees and the rules that fired.")
+@click.option("--explain", is_flag=True, help="Say why; for a table, add the strongest rules.")
 @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]")
 @click.option(
     "--decimal",
@@ -47,9 +48,7 @@ def command(
     column for each output, as CSV unless the name after -o ends in .tsv or .parquet.
     """
     if names_a_table(arguments):
-        if explain:
-            raise click.UsageError("--explain takes one row, as NAME=VALUE, and not a table")
-        _run_table(path, arguments[0], output, encoding, sheet, decimal)
+        _run_table(path, arguments[0], output, encoding, sheet, decimal, explain)
     elif output or sheet or decimal:
         raise click.UsageError("-o, --sheet and --decimal need one TABLE")
     else:
@@ -63,6 +62,7 @@ def _run_table(
     encoding: str | None,
     sheet: str | None,
     decimal: str | None,
+    explain: bool,
 ) -> None:
     from fuzzcompile.scoring import Scorer
 
@@ -70,7 +70,9 @@ def _run_table(
     loaded = common.read_model(path, None)
     with common.faults_in(loaded.source):
         scorer = Scorer(loaded.model)
-    summary = scorer.score(table, output or "-", encoding=encoding, sheet=sheet, decimal=decimal)
+    summary = scorer.score(
+        table, output or "-", encoding=encoding, sheet=sheet, decimal=decimal, explain=explain
+    )
     for note in summary.notes:
         common.tell(f"note: {printable(note)}")
 
@@ -83,43 +85,26 @@ def _run_row(path: str, assignments: Sequence[str], explain: bool, encoding: str
     with common.faults_in(loaded.source):
         explanation = compile(loaded.model, "python").explain(*row)
     lines = [f"{name} = {_shown(value)}" for name, value in explanation["outputs"].items()]
-    notes = list(_notes(explanation))
-    if explain:
-        lines += _section("Degrees", _degrees(explanation))
-        lines += _section("Rules that fired, by number and strength", _rules(explanation))
-        lines += _section("Notes", notes)
     click.echo("\n".join(map(printable, lines)))
-    for note in () if explain else notes:
+    if explain:
+        click.echo(f"\n{_why(loaded.model, row, explanation)}", nl=False)
+        return
+    for note in _notes(explanation):
         common.tell(f"note: {printable(note)}")
+
+
+def _why(model: Model, row: Sequence[Value], explanation: Explanation) -> str:
+    from fuzzcompile.listings.driver import render
+    from fuzzcompile.listings.explanation import explained
+    from fuzzcompile.scoring.reasons import reasons
+
+    return render(explained(model, reasons(model, row, explanation)))
 
 
 def _shown(value: Value) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "no answer"
     return value if isinstance(value, str) else f"{value + 0.0:.10g}"  # adding 0 turns -0 into 0
-
-
-def _section(title: str, lines: list[str]) -> list[str]:
-    return ["", f"{title}:", *(f"  {line}" for line in lines)] if lines else []
-
-
-def _degrees(explanation: Explanation) -> list[str]:
-    return [
-        f"{variable}: " + ", ".join(f"{term} {degree:.4g}" for term, degree in degrees.items())
-        for variable, degrees in explanation["degrees"].items()
-        if degrees
-    ]
-
-
-def _rules(explanation: Explanation) -> list[str]:
-    rules = explanation["rules"]
-    strengths = [f"{rule['strength']:.4g}" for rule in rules]
-    digits = max((len(str(rule["number"])) for rule in rules), default=0)
-    width = max(map(len, strengths), default=0)
-    return [
-        f"{rule['number']:>{digits}}.  {strength:<{width}}  {rule['text']}"
-        for rule, strength in zip(rules, strengths, strict=True)
-    ]
 
 
 def _notes(explanation: Explanation) -> Iterator[str]:

@@ -3,19 +3,15 @@
 if petal is high then species is virginica    # support 33%, accuracy 94%
 """
 
-import re
 from dataclasses import replace
 from itertools import count
 
 from fuzzcompile.learning.evaluate import column, predictions, reindexed
 from fuzzcompile.learning.samples import Floats, Samples
-from fuzzcompile.learning.wording import figure
-from fuzzcompile.listings.words import percent
+from fuzzcompile.listings.score_words import describe_score, without_score
 from fuzzcompile.model import Model, Output, Rule
 from fuzzcompile.scoring.rulebook import Rulebook
-from fuzzcompile.scoring.support import RuleScore, rule_scores
-
-_EARLIER = re.compile(r"(; )?support <?[\d.]+%(, (accuracy|error) \S+)?$")
+from fuzzcompile.scoring.support import rule_scores
 
 
 def annotated(model: Model, samples: Samples, predicted: Floats | None = None) -> Model:
@@ -28,8 +24,8 @@ def annotated(model: Model, samples: Samples, predicted: Floats | None = None) -
     if predicted is None and not output.categories:
         predicted = predictions(model, samples)
     actual = reindexed(samples.y, samples.output, output)
-    scores = rule_scores(book, output, columns, predicted, actual)
-    by_number = {score.number: _comment(score) for score in scores}
+    scores, _ = rule_scores(book, output, columns, predicted, actual)
+    by_number = {score.number: describe_score(score) for score in scores}
     comments = map(by_number.get, count(1))
     blocks = tuple(
         replace(block, rules=tuple(_with(rule, next(comments)) for rule in block.rules))
@@ -38,14 +34,7 @@ def annotated(model: Model, samples: Samples, predicted: Floats | None = None) -
     return replace(model, blocks=blocks)
 
 
-def _comment(score: RuleScore) -> str:
-    support = f"support {percent(score.support)}"
-    if score.accuracy is not None:
-        return f"{support}, accuracy {score.accuracy:.0%}"
-    return support if score.error is None else f"{support}, error {figure(score.error)}"
-
-
 def _with(rule: Rule, comment: str | None) -> Rule:
     if not comment:
         return rule
-    return replace(rule, comment="; ".join(filter(None, (_EARLIER.sub("", rule.comment), comment))))
+    return replace(rule, comment="; ".join(filter(None, (without_score(rule.comment), comment))))

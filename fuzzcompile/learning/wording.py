@@ -2,6 +2,10 @@
 
 import math
 
+from fuzzcompile.listings.words import figure
+
+__all__ = ["figure", "rounded", "significant", "term_names", "tidy_range"]
+
 # One word each, so that `very_low` is a term and never the hedge `very` on `low`.
 _SCALES = {
     1: "typical",
@@ -47,8 +51,3 @@ def tidy_range(low: float, high: float) -> tuple[float, float]:
     if end < high:
         end = rounded(end + step, step)
     return min(start, low), max(end, high)
-
-
-def figure(value: float) -> str:
-    """A score to three digits, without an exponent at everyday sizes."""
-    return f"{significant(value):,.12g}"

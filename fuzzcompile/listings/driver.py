@@ -2,12 +2,13 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from fuzzcompile.diagnostics import display_width, listed, printable
 from fuzzcompile.formats.dsl.layout import padded
 from fuzzcompile.listings import LISTING_FORMATS, latex
-from fuzzcompile.listings.document import Rows
+from fuzzcompile.listings.document import Part, Rows
 from fuzzcompile.listings.outline import outline
 from fuzzcompile.model import Model
 from fuzzcompile.model.validate import require_valid
@@ -27,16 +28,27 @@ _MARKDOWN_MARKUP = re.compile(
 _MARKDOWN_NUMBERING = re.compile(r"^(\d+)([.)])")
 
 
-def listing(model: Model, format: str = "text") -> str:
+def listing(model: Model, format: str = "text", data: Any = None, **reading: str | None) -> str:
     """The model in plain sentences, as `text`, `markdown` or a whole `latex` document.
 
     Rules are numbered as `explain` numbers them. An invalid model raises `FuzzError`.
+    With `data`, each rule has its support and accuracy; `reading` is as for `rule_statistics`.
     """
     if format not in LISTING_FORMATS:
         raise ValueError(f"a listing's format is {listed(LISTING_FORMATS, 'or')}, not {format!r}")
     require_valid(model)
+    if data is None:
+        if given := [name for name, value in reading.items() if value is not None]:
+            raise TypeError(f"{listed(given)} cannot be given without `data`")
+        return render(outline(model), format)
+    from fuzzcompile.scoring import rule_statistics
+
+    return render(outline(model, rule_statistics(model, data, **reading)), format)
+
+
+def render(parts: Iterable[Part], format: str = "text") -> str:
     template = environment().get_template(f"listing/{format}.jinja")
-    return template.render(parts=outline(model), **_HELPERS[format])
+    return template.render(parts=parts, **_HELPERS[format])
 
 
 def _escape_markdown(text: str) -> str:

@@ -1,16 +1,27 @@
 """A valid model in, the parts of its listing out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from fuzzcompile.formats.dsl import name_text
 from fuzzcompile.listings.document import Bullets, Heading, Numbered, Paragraph, Part, Table
+from fuzzcompile.listings.requirement_words import describe_requirement
 from fuzzcompile.listings.rule_words import describe_activation, describe_operators, describe_rule
+from fuzzcompile.listings.score_words import (
+    describe_figures,
+    results_on_data,
+    rule_figures,
+    without_score,
+)
 from fuzzcompile.listings.term_words import describe_term
 from fuzzcompile.listings.variable_words import describe_input, describe_result, describe_values
 from fuzzcompile.listings.words import number, series, value
 from fuzzcompile.model import Block, Expectation, Expected, Model, Rule, Variable
 from fuzzcompile.model.grids import runs, two_input_grid
+
+if TYPE_CHECKING:
+    from fuzzcompile.scoring import Statistics
 
 _HOW_TO_READ = (
     "A statement is true to a degree, from 0 (false) to 1 (fully true). A rule fires when its "
@@ -22,7 +33,7 @@ _MISSING_INPUT = (
 )
 
 
-def outline(model: Model) -> Iterator[Part]:
+def outline(model: Model, statistics: "Statistics | None" = None) -> Iterator[Part]:
     yield Heading(1, f"Model {name_text(model.name)}")
     yield from _remark(model.comment)
     yield Paragraph(_HOW_TO_READ)
@@ -35,7 +46,9 @@ def outline(model: Model) -> Iterator[Part]:
         yield from _variable(output, describe_values(output))
 
     yield Heading(2, "Rules")
-    yield from _rules(model)
+    if statistics:
+        yield Paragraph(describe_figures(statistics))
+    yield from _rules(model, rule_figures(statistics) if statistics else {})
 
     yield Heading(2, "From rules to results")
     yield Bullets([f"{name_text(out.name)}: {describe_result(out)}" for out in model.outputs])
@@ -44,6 +57,12 @@ def outline(model: Model) -> Iterator[Part]:
     if model.expectations:
         yield Heading(2, "Expected results")
         yield Bullets([_noted(_expectation(e), e.comment) for e in model.expectations])
+    if required := model.requirements:
+        yield Heading(2, "Requirements")
+        yield Paragraph("The author asks these of the model. Listing them does not prove them.")
+        yield Bullets([_noted(describe_requirement(r, model), r.comment) for r in required])
+    if statistics:
+        yield from results_on_data(statistics)
 
 
 def _remark(comment: str) -> Iterator[Part]:
@@ -67,7 +86,7 @@ def _variable(variable: Variable, description: str) -> Iterator[Part]:
         )
 
 
-def _rules(model: Model) -> Iterator[Part]:
+def _rules(model: Model, figures: Mapping[int, str]) -> Iterator[Part]:
     blocks = [block for block in model.blocks if block.rules]
     if not blocks:
         yield Paragraph("The model has no rules.")
@@ -75,13 +94,13 @@ def _rules(model: Model) -> Iterator[Part]:
     for place, block in enumerate(blocks, 1):
         if block.name or len(blocks) > 1:
             yield Heading(3, f"Group {name_text(block.name) if block.name else place}")
-        yield from _block(model, block, first)
+        yield from _block(model, block, first, figures)
         first += len(block.rules)
 
 
-def _block(model: Model, block: Block, first: int) -> Iterator[Part]:
+def _block(model: Model, block: Block, first: int, figures: Mapping[int, str]) -> Iterator[Part]:
     yield from _remark(block.comment)
-    yield Numbered(first, [_noted(describe_rule(rule), rule.comment) for rule in block.rules])
+    yield Numbered(first, [_rule(r, figures.get(n)) for n, r in enumerate(block.rules, first)])
     for run in runs(block.rules):
         yield from _table(model, run, first)
         first += len(run)
@@ -90,6 +109,13 @@ def _block(model: Model, block: Block, first: int) -> Iterator[Part]:
     if operators := describe_operators(block, model):
         yield Paragraph("In these rules:")
         yield Bullets(operators)
+
+
+def _rule(rule: Rule, figures: str | None) -> str:
+    if figures is None:
+        return _noted(describe_rule(rule), rule.comment)
+    # A learned rule's own figures are from other rows, and would read as a contradiction.
+    return _noted(f"{describe_rule(rule)} {figures}", without_score(rule.comment))
 
 
 def _table(model: Model, rules: Sequence[Rule], first: int) -> Iterator[Part]:

@@ -59,6 +59,18 @@ def describe_result(output: Output) -> str:
     return " ".join([*sentences, _when_no_rule_fires(output)])
 
 
+def describe_merging(output: Output, terms: int) -> str:
+    """For an explanation, which has just listed the terms that the rules concluded."""
+    sentences = [_RESULTS[output.defuzzifier]]
+    if output.defuzzifier in SET_DEFUZZIFIERS:
+        several = "The shapes of these terms, each limited by its strength, are merged into one."
+        alone = "The shape of this term is limited by its strength."
+        sentences.insert(0, several if terms > 1 else alone)
+    if sampling := sampling_of(output):
+        sentences.append(f"It is found from {sampling.points:,} samples of the shape.")
+    return " ".join(sentences)
+
+
 def _combination(output: Output) -> list[str]:
     joined = norm(output.aggregation or "sum")
     if output.defuzzifier in SET_DEFUZZIFIERS:

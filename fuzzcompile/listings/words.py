@@ -28,6 +28,11 @@ def number(value: float) -> str:
     return number_text(shown + 0.0)  # adding 0 turns -0 into 0
 
 
+def figure(score: float) -> str:
+    """To three digits, without an exponent at everyday sizes."""
+    return f"{float(f'{score:.3g}') + 0.0:,.12g}"
+
+
 def percent(share: float) -> str:
     """A small share keeps a decimal, and only nothing is 0%."""
     return f"{share:.1%}".replace("0.0", "<0.1") if 0 < share < 0.01 else f"{share:.0%}"

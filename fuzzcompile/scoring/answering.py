@@ -58,12 +58,12 @@ class Answering:
             if first and self.lacks_example(name, first[0]):
                 self._first_unknown[name] = first
 
-    def summed_up(self, notes: Sequence[str]) -> Summary:
+    def summed_up(self, notes: Sequence[str], *, written: bool = True) -> Summary:
         """To be called once, at the end. `notes` are those on reading the table."""
         summary, firsts = self._summary, self._first_unknown.items()
         summary.missing -= summary.unknown
         examples = {name: f"{quoted(cell)} in row {row}" for name, (row, cell) in firsts}
-        summary.notes = [*notes, *notes_on(summary, self.model, examples)]
+        summary.notes = [*notes, *notes_on(summary, self.model, examples, written)]
         return summary
 
     def _with_previous(self, name: str, values: Floats, unfired: NDArray[np.bool_]) -> Floats:

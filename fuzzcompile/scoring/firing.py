@@ -70,12 +70,13 @@ class Firing:
     def missing(self, name: str) -> NDArray[np.bool_]:
         """The rows that lack something which this output needs."""
         if name not in self._missing:
-            gaps = [
-                self.missing(source) if by_activation else np.isnan(self.values(source))
-                for source, by_activation in self.book.needs[name]
-            ]
+            gaps = (self.lacks(*needed) for needed in self.book.needs[name])
             self._missing[name] = reduce(np.logical_or, gaps, np.zeros(self.size, bool))
         return self._missing[name]
+
+    def lacks(self, name: str, by_activation: bool) -> NDArray[np.bool_]:
+        """An output for which no rule fired has no value, but its activations can be read."""
+        return self.missing(name) if by_activation else np.isnan(self.values(name))
 
     def degree(self, name: str, term: str, rows: Rows) -> Num:
         if (key := (name, term)) not in self.book.shared:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,8 +68,16 @@ def _of_file(
         numeric = [c for v, c in zip(variables, columns, strict=True) if not v.categories]
         if ends_in_total(table, last_row, numeric):
             columns = [column[:-1] for column in columns]
+            for variable in variables:  # its label is no unknown category
+                if variable.categories and variable.name in places:
+                    finder = cells.category_finder(variable.categories)
+                    label = cells.by_spelling([last_row[places[variable.name]]], finder).rejected
+                    if isinstance(variable, Output):
+                        unknown[variable.name] -= label
+                    else:
+                        answering.count_unknown(variable.name, -label.total(), None)
     actual = {o.name: c for o, c in zip(outputs, columns[len(model.inputs) :], strict=True)}
-    notes = [*table.notes, *_truth_notes(model, actual, unknown)]
+    notes = [*table.notes, *_truth_notes(actual, unknown)]
     return Observations(columns[: len(model.inputs)], actual, notes)
 
 
@@ -87,7 +95,7 @@ def _of_frame(answering: Answering, data: Any, predict: str | None) -> Observati
     actual = {
         output.name: read[output.name].values for output in model.outputs if output.name in read
     }
-    notes += _truth_notes(model, actual, {name: read[name].rejected for name in actual})
+    notes += _truth_notes(actual, {name: read[name].rejected for name in actual})
     return Observations([read[variable.name].values for variable in model.inputs], actual, notes)
 
 
@@ -119,18 +127,15 @@ def _output_places(
 
 
 def _truth_notes(
-    model: Model, actual: Mapping[str, Floats], unknown: Mapping[str, Counter[str]]
-) -> list[str]:
-    def notes(output: Output, values: Floats) -> list[str]:
-        name, strangers = quoted(output.name), unknown[output.name]
-        gaps = int((~np.isfinite(values)).sum()) - strangers.total()
-        causes = [(gaps, "is missing"), (strangers.total(), f"is {listed(strangers, 'or')}")]
-        lacking = ["", ", which the model does not know,"]
-        return [
-            f"the true {name} {cause}{remark} in {count:,} of {counted(len(values), 'row')}; "
-            "such rows count for support alone"
-            for (count, cause), remark in zip(causes, lacking, strict=True)
-            if count > 0
-        ]
-
-    return [note for o in model.outputs if o.name in actual for note in notes(o, actual[o.name])]
+    actual: Mapping[str, Floats], unknown: Mapping[str, Counter[str]]
+) -> Iterator[str]:
+    for name, values in actual.items():
+        strangers = unknown[name]
+        causes = {
+            "is missing": int((~np.isfinite(values)).sum()) - strangers.total(),
+            f"is {listed(strangers, 'or')}, which the model does not know,": strangers.total(),
+        }
+        for cause, count in causes.items():
+            if count:
+                rows = f"{count:,} of {counted(len(values), 'row')}"
+                yield f"the true {quoted(name)} {cause} in {rows}; those count for support alone"

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from fuzzcompile.model import Model, Output
+from fuzzcompile.model.validate import require_valid
 from fuzzcompile.scoring.answering import Answering
 from fuzzcompile.scoring.evaluator import Evaluator
 from fuzzcompile.scoring.observations import observe
 from fuzzcompile.scoring.rulebook import Rulebook
 from fuzzcompile.scoring.summary import Summary
-from fuzzcompile.scoring.support import RuleScore, rule_scores
+from fuzzcompile.scoring.support import RuleScore, counts_by_share, rule_scores
 from fuzzcompile.tables.cells import Floats
 
 
@@ -23,6 +24,12 @@ class Fit:
     predicted: Floats
     actual: Floats | None  # None if the data has no column for it
     rules: tuple[RuleScore, ...]  # those that conclude this output
+    complete: int  # the rows that have every input which it needs
+
+    @property
+    def by_share(self) -> bool:
+        """Whether support is a rule's share of all the strength, and not its own degree."""
+        return counts_by_share(self.output)
 
     @property
     def pairs(self) -> tuple[Floats, Floats]:
@@ -62,6 +69,7 @@ def rule_statistics(
 
     True values are in the columns named as the outputs, or for a single output in `predict`.
     """
+    require_valid(model)
     answering = Answering(Evaluator(model))
     seen = observe(answering, data, predict, encoding=encoding, sheet=sheet, decimal=decimal)
     columns, answers = answering.answer(seen.inputs)
@@ -69,6 +77,6 @@ def rule_statistics(
     for output, predicted in zip(model.outputs, answers, strict=True):
         actual = seen.actual.get(output.name)
         truth = np.full_like(predicted, np.nan) if actual is None else actual
-        scores = rule_scores(book, output, columns, predicted, truth)
-        fits.append(Fit(output, predicted, actual, scores))
-    return Statistics(tuple(fits), answering.summed_up(seen.notes))
+        scores, complete = rule_scores(book, output, columns, predicted, truth)
+        fits.append(Fit(output, predicted, actual, scores, complete))
+    return Statistics(tuple(fits), answering.summed_up(seen.notes, written=False))

@@ -21,8 +21,13 @@ class Summary:
     notes: list[str] = field(default_factory=list)
 
 
-def notes_on(summary: Summary, model: Model, examples: dict[str, str]) -> Iterator[str]:
-    """`examples` has, for an input with unknown categories, the first of them and its row."""
+def notes_on(
+    summary: Summary, model: Model, examples: dict[str, str], written: bool
+) -> Iterator[str]:
+    """`examples` has, for an input with unknown categories, the first of them and its row.
+
+    `written` is whether the answers went into a table.
+    """
 
     def rows(count: int) -> str:
         return f"{count:,} of {counted(summary.rows, 'row')}"
@@ -46,7 +51,7 @@ def notes_on(summary: Summary, model: Model, examples: dict[str, str]) -> Iterat
             kept = ", so it kept its previous value" if output.keeps_previous else _stand_in(output)
             yield f"no rule fired for {name} in {rows(count)}{kept}"
         if count := summary.unanswered[output.name]:
-            yield f"{name} has no answer in {rows(count)}, and is left empty"
+            yield f"{name} has no answer in {rows(count)}{', and is left empty' * written}"
 
 
 def _stand_in(variable: Variable) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzcompile.model import Output
+from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.scoring.firing import firings
 from fuzzcompile.scoring.rulebook import Rulebook, concludes
 from fuzzcompile.scoring.wide import plain
@@ -40,15 +41,16 @@ def rule_scores(
     columns: Mapping[str, Floats],
     predicted: Floats | None,
     actual: Floats,
-) -> tuple[RuleScore, ...]:
-    """For the rules that conclude the output. `actual` is NaN where the truth is not known.
+) -> tuple[tuple[RuleScore, ...], int]:
+    """The scores of the rules that conclude the output, and how many rows have all that it needs.
 
-    Classes need no `predicted` values, since a rule is judged by its own conclusion.
+    `actual` is NaN where the truth is not known. Classes need no `predicted` values, since a rule
+    is judged by its own conclusion.
     """
     rules = book.model.rules
     counts, support, judged, merit = np.zeros((4, len(rules)))
     classes = {label: place for place, label in enumerate(output.categories)}
-    complete = 0
+    complete, by_share = 0, counts_by_share(output)
     with np.errstate(all="ignore"):
         targets = actual if classes or predicted is None else (predicted - actual) ** 2
         for rows, firing in firings(book, output, columns, len(actual)):
@@ -56,16 +58,16 @@ def rule_scores(
             known = np.isfinite(part := targets[rows])
             part = np.where(known, part, -1.0 if classes else 0.0)
             for fired in firing.fired(output):
-                by_share = counts_by_share(output)
                 amounts = firing.share(output, fired) if by_share else plain(fired.truth)
                 own = fired.rows if len(fired.rows) < len(rows) else slice(None)
                 counts[fired.place] += np.count_nonzero(fired.strength > 0.0)
                 support[fired.place] += amounts.sum()
                 judged[fired.place] += (amounts * known[own]).sum()
+                worth: Num = part[own]
                 if classes:
                     concluded = {classes[conclusion.term] for conclusion, _ in fired.levels}
-                    worth = sum(part[own] == label for label in concluded)
-                merit[fired.place] += (amounts * (worth if classes else part[own])).sum()
+                    worth = sum(worth == label for label in concluded)
+                merit[fired.place] += (amounts * worth).sum()
 
     def score(place: int) -> RuleScore:
         mean = float(merit[place] / judged[place]) if judged[place] else None
@@ -73,4 +75,5 @@ def rule_scores(
         share = float(support[place]) / max(complete, 1)
         return RuleScore(place + 1, int(counts[place]), share, mean if classes else None, error)
 
-    return tuple(score(place) for place, rule in enumerate(rules) if concludes(rule, output))
+    own_places = (place for place, rule in enumerate(rules) if concludes(rule, output))
+    return tuple(map(score, own_places)), complete
