@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from fuzzcompile.cli import common
+from fuzzcompile.cli.allowing import allow_option, allowing
 from fuzzcompile.cli.target_options import given_options, target_options
 from fuzzcompile.codegen.targets import TARGETS
 from fuzzcompile.diagnostics import printable, render_all
@@ -26,6 +27,7 @@ _GAP_SEARCH = 0.2  # seconds, or as long as compiling took if that is more
 )
 @click.option("--name", metavar="NAME", help="What the code calls the model.")
 @target_options
+@allow_option
 @common.encoding_option
 @common.reading_options
 def command(
@@ -33,6 +35,7 @@ def command(
     output: str | None,
     target: str | None,
     name: str | None,
+    allow: tuple[str, ...],
     encoding: str | None,
     **options: Any,
 ) -> None:
@@ -56,7 +59,7 @@ def command(
         common.refuse_to_overwrite(path, file)
     for file, text in texts.items():
         common.write_file(text, file)
-    if gaps := gap_warnings(loaded.model, max(took, _GAP_SEARCH)):
+    if gaps := gap_warnings(allowing(loaded.model, allow), max(took, _GAP_SEARCH)):
         common.tell(render_all(gaps, loaded.source) + "\n")
     if loaded.as_in_source:
         from fuzzcompile.analyse.sampling import sampling_gap

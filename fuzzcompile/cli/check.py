@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fuzzcompile.cli import common
+from fuzzcompile.cli.allowing import allow_option, allowing
 from fuzzcompile.diagnostics import (
     Diagnostic,
     FuzzError,
@@ -70,15 +71,21 @@ def _a_duration(context: click.Context, option: click.Parameter, seconds: float)
     callback=_a_duration,
     help="The time allowed for coverage, and for each `require` line.",
 )
+@allow_option
 @common.encoding_option
 @common.reading_options
 def command(
-    paths: tuple[str, ...], strict: bool, style: str, seconds: float, encoding: str | None
+    paths: tuple[str, ...],
+    strict: bool,
+    style: str,
+    seconds: float,
+    allow: tuple[str, ...],
+    encoding: str | None,
 ) -> None:
     """Report mistakes and gaps, run `expect` lines, and prove `require` lines."""
     files = []
     for path in paths:
-        files.append(_checked(path, encoding, seconds))
+        files.append(_checked(path, encoding, seconds, allow))
         if style == "text":
             _show(files[-1])
     passed = all(file.passes(strict) for file in files)
@@ -88,14 +95,14 @@ def command(
     sys.exit(0 if passed else common.FAULT)
 
 
-def _checked(path: str, encoding: str | None, seconds: float) -> _Checked:
+def _checked(path: str, encoding: str | None, seconds: float, allow: tuple[str, ...]) -> _Checked:
     from fuzzcompile.analyse import Examination, examine
 
     try:
         loaded = common.read_quietly(path, encoding)
     except FuzzError as error:
         return _Checked(path, Examination(error.diagnostics), error.source)
-    found = examine(loaded.model, seconds)
+    found = examine(allowing(loaded.model, allow), seconds)
     every = tuple(in_order([*loaded.warnings, *found.diagnostics]))
     return _Checked(
         path, Examination(every, found.verdicts, found.gaps), loaded.source, loaded.model
@@ -119,8 +126,8 @@ def _show(file: _Checked) -> None:
     for verdict in file.found.verdicts:
         outcome = click.style(f"{verdict.outcome:<10}", fg=_COLOURS[verdict.outcome])
         click.echo(f"  {outcome} {printable(verdict.claim)}")
-        if verdict.detail:
-            click.echo(f"{'':<13}{printable(verdict.detail)}")
+        for line in filter(None, verdict.detail.split("; ")):
+            click.echo(f"{'':<13}{printable(line)}")
 
 
 def _file_entry(file: _Checked, strict: bool) -> dict[str, object]:

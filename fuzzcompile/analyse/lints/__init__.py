@@ -12,7 +12,7 @@ from fuzzcompile.model import Model
 def lints(model: Model) -> list[Diagnostic]:
     """One mistake gives one warning: a rule that one lint finds idle is hidden from the next."""
     rules = RuleBase(model)
-    of_rules = (rules_that_never_fire, duplicates, subsumed_rules, contradictions)
+    of_rules = (rules_that_never_fire, duplicates, contradictions, subsumed_rules)
     of_variables = (unused_inputs, unused_terms, terms_outside_range, similar_terms)
     found = [warning for lint in of_rules for warning in lint(rules)]
     return in_order([*found, *(warning for lint in of_variables for warning in lint(model))])

@@ -33,7 +33,9 @@ def rules_that_never_fire(base: RuleBase) -> Iterator[Diagnostic]:
         base.idle.update((place, conclusion) for conclusion in rule.conclusions)
         if not any(isinstance(t, Is) and (t.variable, t.term) in outside for t in cause.tests):
             message = f"{base.this(place)} never fires: {cause.reason}"
-            related = [(test.span, "") for test in cause.tests]
+            related = [
+                (t.term_span if isinstance(t, Is) else t.span, "tested here") for t in cause.tests
+            ]
             yield from base.warn("never_fires", (place,), message, cause.fix, related)
 
 

@@ -81,8 +81,8 @@ def similar_terms(model: Model) -> Iterator[Diagnostic]:
         terms = (term for term in variable.terms if not is_silenced("similar_terms", term))
         compared = replace(variable, terms=tuple(t for t in terms if not is_outside(variable, t)))
         for first, second, similarity in close_pairs(compared, _NEAR_IDENTICAL):
-            share = f"share {min(int(100 * similarity), 99)}% of their area"
-            same = first.definition == second.definition or similarity == 1
+            same = first.definition == second.definition
+            share = f"share {int(100 * similarity)}% of their area within its range"
             if name in fitted and not same:
                 continue
             yield warning(

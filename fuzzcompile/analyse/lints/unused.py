@@ -1,12 +1,14 @@
 """A model in; out, warnings for the inputs and terms that no rule uses."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fuzzcompile.analyse.lints.warning import warning
 from fuzzcompile.diagnostics import Diagnostic, listed, quoted
+from fuzzcompile.facts.degrees import Degrees
 from fuzzcompile.facts.laws import negated_outputs
 from fuzzcompile.facts.usage import named_variables, uses
-from fuzzcompile.model import Model, Output, Term, Variable
+from fuzzcompile.model import Is, Model, Output, Term, Variable
 from fuzzcompile.model.allowances import is_silenced
 from fuzzcompile.model.terms import even_partition, has_only_singletons, landmarks
 
@@ -33,12 +35,10 @@ def unused_terms(model: Model) -> Iterator[Diagnostic]:
                 continue
         elif name not in read:
             continue
-        idle = [
-            term
-            for term in _defined_singly(variable)
-            if (name, term.name) not in used
-            and not is_silenced("unused_term", model, variable, term)
-        ]
+        idle = [term for term in _defined_singly(variable) if (name, term.name) not in used]
+        if idle and _is_partition(variable):
+            continue
+        idle = [term for term in idle if not is_silenced("unused_term", model, variable, term)]
         if idle:
             first, *others = idle
             noun, them = ("terms", "them") if others else ("term", "it")
@@ -50,6 +50,14 @@ def unused_terms(model: Model) -> Iterator[Diagnostic]:
                 "the variable" if others else "the term",
                 [(term.span, "also unused") for term in others[:_MOST_MARKED]],
             )
+
+
+def _is_partition(variable: Variable) -> bool:
+    """Whether an input's terms sum to one. They are then a scale, of which rules use a part."""
+    if isinstance(variable, Output) or not variable.range:
+        return False
+    degrees = Degrees(Model("", (replace(variable, clamped=True),), (), ()))
+    return degrees.sum_to_one(tuple(Is(variable.name, term.name) for term in variable.terms))
 
 
 def _defined_singly(variable: Variable) -> tuple[Term, ...]:

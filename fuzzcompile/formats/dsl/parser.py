@@ -9,6 +9,7 @@ from lark import Lark, UnexpectedToken
 from lark.lexer import Lexer
 
 from fuzzcompile.formats.dsl.actions import Actions
+from fuzzcompile.formats.dsl.plain_rules import plain_rule
 from fuzzcompile.formats.dsl.statements import Statement, starts_allowance
 from fuzzcompile.formats.dsl.syntax_errors import END, syntax_error
 from fuzzcompile.formats.dsl.tokens import NAME, Token
@@ -34,6 +35,10 @@ def _grammar() -> tuple[Lark, dict[str, str]]:
 
 def parse(statement: Statement) -> object:
     """What the statement says. Raises `Mistake` if it is not well formed."""
+    return plain_rule(statement.tokens) or parse_by_grammar(statement)
+
+
+def parse_by_grammar(statement: Statement) -> object:
     lark, terminals = _grammar()
     parser: Any = lark.parse_interactive("")
     feed = parser.parser_state.feed_token
