@@ -38,12 +38,21 @@ def random_rows(system: System, count: int) -> Rows:
     return rows
 
 
-def nanoseconds_per_row(work: Callable[[], object], rows: int) -> float:
-    """The best of five timings of at least 50 ms each, after a first run that is not counted."""
+def nanoseconds_per_row(work: Callable[[], object], rows: int, seconds: float = 0.05) -> float:
+    """The best of five timings of at least `seconds` each, after a run that is not counted."""
     work()
     timer = timeit.Timer(work)
-    runs = 1 + int(0.05 / timer.timeit(1))
+    runs = 1 + int(seconds / timer.timeit(1))
     return min(timer.repeat(5, runs)) / (runs * rows) * 1e9
+
+
+def best_batch(prepare: Callable[[Rows], Callable[[], object]], rows: Rows) -> float:
+    """Nanoseconds per row at the best of some sizes of batch, growing until one takes 50 ms."""
+    best, count = np.inf, min(200, len(rows))
+    while count <= len(rows) and (best == np.inf or best * count < 5e8):
+        best = min(best, nanoseconds_per_row(prepare(rows[:count]), count, seconds=0.005))
+        count *= 10
+    return best
 
 
 def output_of(*command: object) -> str:
@@ -57,6 +66,10 @@ def machine() -> str:
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
         f"Python {platform.python_version()}, NumPy {np.__version__}"
     )
+
+
+def figure(nanoseconds: float) -> str:
+    return f"{nanoseconds:,.{0 if nanoseconds >= 100 else 1}f}"
 
 
 def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -10,8 +10,9 @@
 #include <memory>
 #include <vector>
 
-int main(int count, char** arguments) {
+int main(int count, char** arguments) try {
     if (count != 3) return 2;
+    fl::fuzzylite::setLogging(false);  // its warnings go to standard output
     const std::unique_ptr<fl::Engine> engine(fl::FllImporter().fromFile(arguments[1]));
     std::ifstream file(arguments[2]);
     const std::vector<double> values{std::istream_iterator<double>(file), {}};
@@ -31,4 +32,6 @@ int main(int count, char** arguments) {
     }
     std::printf("%f\n", std::chrono::duration<double, std::nano>(best).count() / answers.size());
     for (double answer : answers) std::printf("%.17g\n", answer);
+} catch (const std::exception&) {
+    return 1;  // fuzzylite cannot load or run the model
 }

@@ -9,8 +9,8 @@ from typing import Any
 
 import ferrifuzz
 import fuzzylite
-import numpy as np
 
+from benchmarks import peer_pyfuzzylite
 from benchmarks.families import PEER_RESOLUTION, System, Variable, as_fll, generate
 from benchmarks.harness import Rows, nanoseconds_per_row, random_rows
 
@@ -69,37 +69,23 @@ def _ferrifuzz(system: System, checked: Rows) -> dict[str, Any]:
     }
 
 
-def _process(engine: Any, values: Rows) -> Rows:
-    """`values` holds a number or a column for each input."""
-    for place, value in enumerate(values):
-        engine.input_variable(place).value = value
-    engine.process()
-    return np.ravel(engine.output_variable(0).value)
-
-
-def _pyfuzzylite(system: System, checked: Rows) -> dict[str, Any]:
-    engine = fuzzylite.FllImporter().from_string(as_fll(system))
-    rows = random_rows(system, 2000)
-    calls, columns = rows[:3], rows.T.copy()
-    return {
-        "call": nanoseconds_per_row(lambda: [_process(engine, row) for row in calls], len(calls)),
-        "batch": nanoseconds_per_row(lambda: _process(engine, columns), len(rows)),
-        "answers": _process(engine, checked.T).tolist(),
-    }
-
-
 def _reference(system: System, checked: Rows) -> list[float]:
     """Near-exact answers that owe nothing to fuzzcompile: pyfuzzylite, sampling very finely."""
     engine = fuzzylite.FllImporter().from_string(as_fll(system))
     if not system.is_sugeno:
         engine.output_variable(0).defuzzifier.resolution = REFERENCE_RESOLUTION
-    return [float(_process(engine, row)[0]) for row in checked]
+    return [float(peer_pyfuzzylite.process(engine, row)[0]) for row in checked]
 
 
 def main(family: str, seed: str, checked_rows: str) -> None:
     system = generate(family, int(seed))
     checked = random_rows(system, int(checked_rows))
-    peers = {"ferrifuzz": _ferrifuzz(system, checked), "pyfuzzylite": _pyfuzzylite(system, checked)}
+    peers = {
+        "ferrifuzz": _ferrifuzz(system, checked),
+        "pyfuzzylite": peer_pyfuzzylite.measure(
+            as_fll(system), random_rows(system, 20_000), checked
+        ),
+    }
     json.dump({"reference": _reference(system, checked), "peers": peers}, sys.stdout)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.families import generate
-from benchmarks.harness import output_of, random_rows
+from benchmarks.harness import Rows, output_of, random_rows
 
 PACKAGES = ("ferrifuzz==0.2.1", "pyfuzzylite==8.0.6")
 CHECKED_ROWS = 24
@@ -48,8 +48,16 @@ def run(family: str, seed: int, fll: Path) -> tuple[list[float], dict[str, Resul
     report = json.loads(output_of(*command))
     results = {name: Result(**result) for name, result in report["peers"].items()}
     if _CPP_RUNNER.exists():
-        rows = fll.with_suffix(".rows")
-        np.savetxt(rows, random_rows(generate(family, seed), 2000))
-        time, *answers = map(float, output_of(_CPP_RUNNER, fll, rows).split())
-        results["fuzzylite C++"] = Result(None, time, answers[:CHECKED_ROWS])
+        results["fuzzylite C++"] = run_cpp(fll, random_rows(generate(family, seed), 2000))
     return report["reference"], results
+
+
+def run_cpp(fll: Path, rows: Rows) -> Result:
+    np.savetxt(path := fll.with_suffix(".rows"), rows)
+    time, *answers = map(float, output_of(_CPP_RUNNER, fll, path).split())
+    return Result(None, time, answers[:CHECKED_ROWS])
+
+
+def run_pyfuzzylite(fll: Path, rows: Rows) -> Result:
+    np.save(path := fll.with_suffix(".npy"), rows)
+    return Result(**json.loads(output_of(_PYTHON, "-m", "benchmarks.peer_pyfuzzylite", fll, path)))

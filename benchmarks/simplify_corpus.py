@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import mean, median
 
 import fuzzcompile
+from benchmarks.folders import models_in
 from benchmarks.harness import machine, print_table
-from fuzzcompile.formats import READERS, read
 from fuzzcompile.model import And, Block, Conclusion, Input, Is, Model, Operators, Output, Rule
 from fuzzcompile.model.terms import even_partition
 from fuzzcompile.simplification import exact
@@ -22,14 +22,6 @@ from fuzzcompile.simplification.size import Size, size_of
 
 RULES = 10_000
 _LABELS = [f"t{number}" for number in range(10)]
-
-
-def _loaded(folder: Path) -> Iterator[Model]:
-    for path in sorted(path for kind in READERS for path in folder.rglob(f"*.{kind}")):
-        try:
-            yield read(path).model
-        except fuzzcompile.FuzzError:
-            print(f"left out {path.name}, which does not load")
 
 
 def _reduction(name: str, models: list[Model], simplify: Callable[[Model], Model]) -> list[str]:
@@ -104,7 +96,7 @@ def main() -> None:
     print_table(f"Exact passes on {RULES:,} rules", ["Model", "Rules left", "CPU seconds"], rows)
     if folder is None:
         return
-    if not (models := list(_loaded(folder))):
+    if not (models := [model for _, model in models_in(folder)]):
         parser.error(f"no model in {folder} loads")
     warnings.simplefilter("ignore", fuzzcompile.FuzzWarning)
     rows = [

@@ -3,10 +3,8 @@
 Exits 1 if a target's answers stray from the reference.
 """
 
-import ctypes
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -16,13 +14,20 @@ import numpy as np
 
 import fuzzcompile
 from benchmarks import peers
+from benchmarks.compiled_c import C_FLAGS, c_batch
 from benchmarks.families import System, as_fll, generate
-from benchmarks.harness import machine, nanoseconds_per_row, options, print_table, random_rows
+from benchmarks.harness import (
+    figure,
+    machine,
+    nanoseconds_per_row,
+    options,
+    print_table,
+    random_rows,
+)
 from benchmarks.peers import CHECKED_ROWS, Result
 from fuzzcompile.codegen.targets import PYTHON_TARGETS
 
 ALLOWED_ERROR = 1e-4  # of the output's range: the reference is itself sampled
-C_FLAGS = {"c -O2": ["-O2"], "c native": ["-O3", "-march=native", "-fno-math-errno"]}
 OURS = (*PYTHON_TARGETS, *C_FLAGS)
 
 Figures = dict[str, dict[str, float]]
@@ -44,16 +49,10 @@ def _time_target(system: System, fll: Path, target: str) -> Result:
 
 def _time_c(system: System, fll: Path, engine: str) -> Result:
     """The batch alone, on one core."""
-    source, library = fll.with_suffix(".c"), fll.with_name(f"{fll.stem} {engine}.so")
-    source.write_text(fuzzcompile.emit(fuzzcompile.load(fll), "c", "m"), encoding="utf-8")
-    command = ["cc", *C_FLAGS[engine], "-shared", "-fPIC", str(source), "-o", str(library), "-lm"]
-    subprocess.run(command, check=True)
-    predict_batch = ctypes.CDLL(str(library)).m_predict_batch
-    rows = np.ascontiguousarray(random_rows(system, 500_000))
-    out = np.empty(len(rows))
-    arguments = rows.ctypes, out.ctypes, ctypes.c_size_t(len(rows))
-    time = nanoseconds_per_row(lambda: predict_batch(*arguments), len(rows))
-    return Result(None, time, out[:CHECKED_ROWS].tolist())
+    batch = c_batch(fuzzcompile.load(fll), engine, fll.parent / f"{fll.stem} {engine}")
+    rows = random_rows(system, 500_000)
+    work = batch(rows)
+    return Result(None, nanoseconds_per_row(work, len(rows)), work()[:CHECKED_ROWS, 0].tolist())
 
 
 def worst_error(answers: Sequence[float], reference: Sequence[float], system: System) -> float:
@@ -70,7 +69,7 @@ def _speed_up(times: Mapping[str, float], target: str) -> float:
 
 def _print_times(title: str, figures: Figures) -> None:
     def cell(times: Mapping[str, float], engine: str) -> str:
-        time = f"{times[engine]:,.{0 if times[engine] >= 100 else 1}f}"
+        time = figure(times[engine])
         return f"{time} ({_speed_up(times, engine):.1f}x)" if engine in OURS else time
 
     engines = list(next(iter(figures.values())))
