@@ -28,6 +28,7 @@ __all__ = [
     "listing",
     "load",
     "parse",
+    "report",
     "rule_statistics",
     "save",
     "score_table",
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from fuzzcompile.learning.driver import learn, learn_and_score
     from fuzzcompile.listings.driver import listing
     from fuzzcompile.model import Model
+    from fuzzcompile.reporting.driver import report
     from fuzzcompile.scoring import rule_statistics, score_table
     from fuzzcompile.simplification.driver import simplify, simplify_and_report
     from fuzzcompile.simplification.sweep import sweep
@@ -60,6 +62,7 @@ else:
         "learning.driver": ("learn", "learn_and_score"),
         "model": ("Model",),
         "listings.driver": ("listing",),
+        "reporting.driver": ("report",),
         "scoring": ("rule_statistics", "score_table"),
         "simplification.driver": ("simplify", "simplify_and_report"),
         "simplification.sweep": ("sweep",),

@@ -7,7 +7,19 @@ import sys
 import click
 
 from fuzzcompile import __version__
-from fuzzcompile.cli import build, check, convert, diff, fmt, learn, listing, run, simplify, verify
+from fuzzcompile.cli import (
+    build,
+    check,
+    convert,
+    diff,
+    fmt,
+    learn,
+    listing,
+    report,
+    run,
+    simplify,
+    verify,
+)
 from fuzzcompile.cli.common import FAULT, tell
 from fuzzcompile.diagnostics import FuzzError
 
@@ -46,7 +58,19 @@ def _discard_output() -> None:
     cls=_Commands,
     commands=[
         module.command
-        for module in (build, check, convert, diff, fmt, learn, listing, run, simplify, verify)
+        for module in (
+            build,
+            check,
+            convert,
+            diff,
+            fmt,
+            learn,
+            listing,
+            report,
+            run,
+            simplify,
+            verify,
+        )
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -100,14 +100,14 @@ def warnings_told() -> Iterator[None]:
         tell(lines if text.startswith(("warning: ", "note: ")) else f"warning: {lines}")
 
 
-def refuse_to_overwrite(path: str, output: str | None) -> None:
+def refuse_to_overwrite(path: str, output: str | None, kind: str = "model") -> None:
     if (
         output
         and os.path.isfile(output)
         and os.path.isfile(path)
         and os.path.samefile(path, output)
     ):
-        raise click.UsageError(f"`{printable(output)}` is the model itself; write to another file")
+        raise click.UsageError(f"`{printable(output)}` is the {kind} itself; write to another file")
 
 
 def write_file(text: str, output: str | None) -> None:

@@ -325,6 +325,12 @@ class Model(Commented):
     def rules(self) -> tuple[Rule, ...]:
         return tuple(rule for block in self.blocks for rule in block.rules)
 
+    def _repr_html_(self) -> str:
+        """What Jupyter shows: the plots and the listing."""
+        from fuzzcompile.reporting.notebook import notebook_html
+
+        return notebook_html(self)
+
 
 def propositions(condition: Condition | None) -> Iterator[Is]:
     """Every `x is t` within a condition, from left to right."""

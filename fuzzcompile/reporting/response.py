@@ -1,0 +1,192 @@
+"""A model and a point in; out, a map of one output as one or two inputs vary about that point."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import compress, groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzcompile.lower.scene import as_number
+from fuzzcompile.model import Input, Model, Output
+from fuzzcompile.model.dependencies import reads
+from fuzzcompile.reporting import axes, palette
+from fuzzcompile.reporting.axes import LEFT, RIGHT, Axis, Key
+from fuzzcompile.reporting.holes import Hole
+from fuzzcompile.reporting.rendering import Figure, figure
+from fuzzcompile.scoring.evaluator import Evaluator
+from fuzzcompile.tables.cells import Floats
+
+TOP, BOTTOM = 12.0, 282.0
+LINE_BOTTOM, HELD_HEIGHT = 356, 18
+THIN = 6
+"""A gap narrower than this is drawn as a line or a dot, since hatching would not show."""
+
+_UNFIRED, _BLANK = -1, -2  # in place of a cell's colour
+_COLUMNS, _ROWS, _ALONG_A_LINE = 144, 108, 716
+_BANDS = 18
+
+
+@dataclass(frozen=True, slots=True)
+class Colouring:
+    """Equal bands of an output's values between round numbers, or one for each class."""
+
+    title: str
+    low: float
+    high: float
+    colours: list[str]
+    keys: list[Key]  # of classes
+
+    @property
+    def bar(self) -> Axis:
+        return Axis(self.title, self.low, self.high, LEFT, RIGHT)
+
+    @property
+    def upright(self) -> Axis:
+        margin = (self.high - self.low) / 40
+        return Axis(self.title, self.low - margin, self.high + margin, BOTTOM, TOP)
+
+    @property
+    def bottom(self) -> float:
+        return self.keys[-1].y + 12 if self.keys else BOTTOM + 112
+
+    def bands(self, values: Floats) -> Floats:
+        count = len(self.colours)
+        # Rounding noise would speckle a plateau that lies on the edge of a band.
+        bands = np.floor((values - self.low) / (self.high - self.low) * count + 1e-7)
+        return np.where(np.isfinite(values), np.clip(bands, 0, count - 1), _BLANK)
+
+
+def colouring(output: Output, values: Iterable[float]) -> Colouring:
+    title = axes.title_of(output)
+    if classes := output.categories:
+        keys = axes.legend(classes, BOTTOM + 86)
+        return Colouring(title, *axes.extent(output), palette.for_classes(len(classes)), keys)
+    low, high = axes.spanning(values)
+    step = axes.round_step((high - low) / _BANDS)
+    first, last = math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6)
+    return Colouring(title, first * step, last * step, palette.shades(last - first), [])
+
+
+def starting_point(model: Model) -> list[float]:
+    """The inputs of the first `expect` line, else each one's default, else its middle."""
+    given = dict(model.expectations[0].inputs) if model.expectations else {}
+    point = []
+    for variable in model.inputs:
+        low, high = axes.extent(variable)
+        known = [as_number(variable, each) for each in (given.get(variable.name), variable.default)]
+        digits = 2 - math.floor(math.log10(high - low))
+        middle = 0.0 if variable.categories else round(low / 2 + high / 2, digits)
+        point.append(next((number for number in known if low <= number <= high), middle))
+    return point
+
+
+def varied_for(model: Model, output: Output) -> list[int]:
+    """The places of the two inputs to show first: numbers that the output reads, if it has any."""
+    read = set(reads(model)[output.name])
+
+    def rank(place: int) -> tuple[bool, bool]:
+        return model.inputs[place].name not in read, bool(model.inputs[place].categories)
+
+    return sorted(sorted(range(len(model.inputs)), key=rank)[:2])
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """An output's values, by row from the top and column from the left."""
+
+    output: Output
+    point: Sequence[float]
+    varied: list[int]
+    values: Floats
+    unfired: NDArray[np.bool_]
+    holes: list[Hole]  # those that it passes through
+
+    @property
+    def ends(self) -> list[float]:
+        known = self.values[np.isfinite(self.values)]
+        return [known.min(), known.max()] if known.size else list(axes.extent(self.output))
+
+
+def survey(evaluator: Evaluator, place: int, holes: Sequence[Hole] = ()) -> Survey:
+    model, output = evaluator.model, evaluator.model.outputs[place]
+    point, varied = starting_point(model), varied_for(model, output)
+    shape = (_ROWS, _COLUMNS) if varied[1:] else (1, _ALONG_A_LINE)
+    columns = [np.full(shape, held) for held in point]
+    columns[varied[0]][:] = _centres(model.inputs[varied[0]], shape[1])
+    if varied[1:]:
+        columns[varied[1]][:] = _centres(model.inputs[varied[1]], shape[0])[::-1, None]
+    inputs = [
+        np.append(column, [hole.inside[n] if n in varied else point[n] for hole in holes])
+        for n, column in enumerate(columns)
+    ]
+    values = evaluator.outputs(inputs)[place]
+    unfired, cells = evaluator.unfired(place, inputs, values), math.prod(shape)
+    met = list(compress(holes, unfired[cells:]))
+    return Survey(
+        output, point, varied, values[:cells].reshape(shape), unfired[:cells].reshape(shape), met
+    )
+
+
+def _centres(variable: Input, count: int) -> Floats:
+    low, high = axes.extent(variable)
+    centres = low + (np.arange(count) + 0.5) / count * (high - low)
+    return np.floor(centres + 0.5) if variable.categories else centres
+
+
+def response_plot(model: Model, found: Survey, scale: Colouring) -> Figure:
+    output, (first, *second) = found.output, found.varied
+    across = axes.axis_of(model.inputs[first])
+    up = axes.axis_of(model.inputs[second[0]], BOTTOM, TOP) if second else None
+    is_line = not second and not output.categories
+    bands = np.full(found.values.shape, _BLANK) if is_line else scale.bands(found.values)
+    line = ""
+    if is_line:
+        x = across.at(_centres(model.inputs[first], found.values.size))
+        line = axes.line_path(x, scale.upright.at(found.values[0]))
+    marks, points = [], []
+    for box, _ in found.holes:
+        left, right = map(across.at, box[first])
+        bottom, top = map(up.at, box[second[0]]) if up else (BOTTOM, TOP)
+        if max(right - left, bottom - top) < THIN:
+            points.append((left, top))
+        elif min(right - left, bottom - top) < THIN:
+            marks.append((left, right, top, bottom))
+    names = " and ".join(model.inputs[place].name for place in found.varied)
+    held = ", ".join(
+        f"{v.name} = {v.categories[int(number)] if v.categories else f'{number:g}'}"
+        for place, (v, number) in enumerate(zip(model.inputs, found.point, strict=True))
+        if place not in found.varied
+    )
+    return figure(
+        "response",
+        f"response {output.name}",
+        title=f"{output.name} against {names}{held and f', at {held}'}",
+        bottom=LINE_BOTTOM if is_line else scale.bottom,
+        held=held and f"at {held}",
+        held_height=HELD_HEIGHT,
+        across=across,
+        up=scale.upright if is_line else up,
+        scale=scale,
+        shape=found.values.shape,
+        cells=_runs(np.where(found.unfired, _UNFIRED, bands)),
+        is_line=is_line,
+        line=line,
+        marks=marks,
+        points=points,
+        has_gaps=bool(found.holes) or found.unfired.any(),
+    )
+
+
+def _runs(bands: Floats) -> dict[int, list[tuple[int, int, int]]]:
+    """For each band, the column, row and length of each run of its cells. A gap has none."""
+    runs: dict[int, list[tuple[int, int, int]]] = {}
+    for row, cells in enumerate(bands.astype(int).tolist()):
+        column = 0
+        for band, run in groupby(cells):
+            length = len(list(run))
+            if band != _UNFIRED:
+                runs.setdefault(band, []).append((column, row, length))
+            column += length
+    return runs
