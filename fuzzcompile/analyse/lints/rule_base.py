@@ -16,6 +16,7 @@ class RuleBase:
         self.rules = model.rules
         self.blocks = [block for block in model.blocks for _ in block.rules]
         self.outputs = {output.name: output for output in model.outputs}
+        self.definitions = {(o.name, t.name): t.definition for o in model.outputs for t in o.terms}
         self.laws = Laws(model)
         codes = Codes()
         # Equal for conditions that differ only in order and brackets.

@@ -7,7 +7,7 @@ from fuzzcompile.analyse.lints.rule_base import RuleBase
 from fuzzcompile.diagnostics import Diagnostic, listed, quoted
 from fuzzcompile.facts.subsumption import Subsumption, subsumptions
 from fuzzcompile.formats.dsl import conclusion_text
-from fuzzcompile.model import Conclusion, Output
+from fuzzcompile.model import Conclusion
 
 
 def duplicates(base: RuleBase) -> Iterator[Diagnostic]:
@@ -72,7 +72,7 @@ def contradictions(base: RuleBase) -> Iterator[Diagnostic]:
         other, earlier = first.setdefault(key, (place, conclusion))
         if other == place or place in reported or conclusion in base.rules[other].conclusions:
             continue
-        if _disagree(base.outputs[conclusion.variable], conclusion, earlier):
+        if _disagree(base, conclusion, earlier):
             reported.add(place)
             ours, theirs = (quoted(conclusion_text(each)) for each in (conclusion, earlier))
             message = (
@@ -84,12 +84,12 @@ def contradictions(base: RuleBase) -> Iterator[Diagnostic]:
             yield from base.warn("contradiction", (place, other), message, fix, related)
 
 
-def _disagree(output: Output, a: Conclusion, b: Conclusion) -> bool:
+def _disagree(base: RuleBase, a: Conclusion, b: Conclusion) -> bool:
     """The terms of a weighted sum are addends, and `not low` agrees with `high`."""
-    if output.defuzzifier == "weighted_sum":
+    if base.outputs[a.variable].defuzzifier == "weighted_sum":
         return False
     negated = [each.hedges.count("not") % 2 for each in (a, b)]
     if a.term == b.term:
         return negated[0] != negated[1]
-    meanings = {term.definition for term in output.terms if term.name in (a.term, b.term)}
-    return not any(negated) and len(meanings) != 1
+    meanings = {base.definitions.get((each.variable, each.term), each.term) for each in (a, b)}
+    return not any(negated) and len(meanings) == 2

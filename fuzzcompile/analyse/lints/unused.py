@@ -7,6 +7,7 @@ from fuzzcompile.analyse.lints.warning import warning
 from fuzzcompile.diagnostics import Diagnostic, listed, quoted
 from fuzzcompile.facts.degrees import Degrees
 from fuzzcompile.facts.laws import negated_outputs
+from fuzzcompile.facts.profiles import MOST_SETS
 from fuzzcompile.facts.usage import named_variables, uses
 from fuzzcompile.model import Is, Model, Output, Term, Variable
 from fuzzcompile.model.allowances import is_silenced
@@ -54,7 +55,7 @@ def unused_terms(model: Model) -> Iterator[Diagnostic]:
 
 def _is_partition(variable: Variable) -> bool:
     """Whether an input's terms sum to one. They are then a scale, of which rules use a part."""
-    if isinstance(variable, Output) or not variable.range:
+    if isinstance(variable, Output) or not variable.range or len(variable.terms) > MOST_SETS:
         return False
     degrees = Degrees(Model("", (replace(variable, clamped=True),), (), ()))
     return degrees.sum_to_one(tuple(Is(variable.name, term.name) for term in variable.terms))

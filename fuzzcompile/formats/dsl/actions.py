@@ -119,6 +119,9 @@ class Actions(DefinitionActions, RequirementActions):
 
     def hedge(self, parts: list[Token]) -> _PlacedHedge:
         word = parts[0]
+        if word.key == "allow":
+            help = "it ends a whole statement, such as a rule, a `table` line or the `model` line"
+            raise Mistake("this `allow` is out of place", word.span, help)
         if len(parts) == 1:
             return word.key if word.key in HEDGES else word.text, word.span
         if word.key != "power":
