@@ -23,6 +23,7 @@ __all__ = [
     "diff",
     "dumps",
     "emit",
+    "examine",
     "learn",
     "learn_and_score",
     "listing",
@@ -39,7 +40,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from fuzzcompile.analyse import check
+    from fuzzcompile.analyse import check, examine
     from fuzzcompile.codegen.driver import compile, emit
     from fuzzcompile.comparison.difference import diff
     from fuzzcompile.diagnostics import Diagnostic, FuzzError, FuzzWarning
@@ -54,7 +55,7 @@ if TYPE_CHECKING:
     from fuzzcompile.verification.driver import verify
 else:
     _HOMES = {
-        "analyse": ("check",),
+        "analyse": ("check", "examine"),
         "codegen.driver": ("compile", "emit"),
         "comparison.difference": ("diff",),
         "diagnostics": ("Diagnostic", "FuzzError", "FuzzWarning"),

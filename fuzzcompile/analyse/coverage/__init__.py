@@ -26,6 +26,8 @@ from fuzzcompile.model.dependencies import evaluation_order
 __all__ = ["Coverage", "Gap", "coverage", "gap_warnings"]
 
 MOST_GAPS = 3
+_SEARCHING = 0.9  # of the time; if that does not do, the rest goes on trying points
+_OUT_OF_TIME = "time ran out before a gap or a proof was found"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +41,6 @@ class Coverage:
     beyond: Gap | None = None  # one that needs an unclamped input outside its range
 
     @property
-    def has_default(self) -> bool:
-        default = self.output.default
-        return isinstance(default, str) or (default is not None and not math.isnan(default))
-
-    @property
     def verdict(self) -> Verdict:
         claim = f"some rule gives {name_text(self.output.name)} an answer for every input in range"
         span = self.output.span
@@ -52,12 +49,12 @@ class Coverage:
             return Verdict("coverage", claim, "refuted", self._failure(), witnesses, span)
         if self.doubt:
             return Verdict("coverage", claim, "undecided", self.doubt, span=span)
-        detail = f"out of range, inputs are not clamped and {self.beyond}" if self.beyond else ""
+        detail = f"but with unclamped inputs out of range, {self.beyond}" if self.beyond else ""
         return Verdict("coverage", claim, "proved", detail, span=span)
 
     def _failure(self) -> str:
         parts = [str(gap) for gap in self.gaps] + ["there are more gaps"] * self.more
-        if self.has_default and self.gaps[0].cause != "upstream":
+        if _has_default(self.output) and self.gaps[0].cause != "upstream":
             default = self.output.default
             shown = name_text(default) if isinstance(default, str) else number_text(default or 0)
             parts.append(f"the default, {shown}, applies")
@@ -65,7 +62,7 @@ class Coverage:
 
     def warnings(self, model: Model) -> list[Diagnostic]:
         """An output with a default gets none: its author has said what a gap means."""
-        if self.has_default:
+        if _has_default(self.output):
             return []
         found = [self._warning(gap) for gap in self.gaps if gap.cause != "upstream"]
         if self.doubt:
@@ -85,38 +82,52 @@ class Coverage:
         return Diagnostic(message, self.output.span, help, "warning", code="gap")
 
 
-def coverage(model: Model, seconds: float, brief: bool = False) -> list[Coverage]:
-    """One for each output, in their order. `brief` stops at an output's first gap."""
+def coverage(model: Model, seconds: float) -> list[Coverage]:
+    """One for each output, in their order."""
     clock, found = Clock(seconds), dict[str, Coverage]()
     for done, output in enumerate(evaluation_order(model)):
-        share = Clock(clock.left / (len(model.outputs) - done))
-        own = _own(model, output, share, brief)
+        own = _own(model, output, Clock(clock.left / (len(model.outputs) - done)))
         found[output.name] = own if own.gaps else _with_upstream(model, own, found)
     return [found[output.name] for output in model.outputs]
 
 
 def gap_warnings(model: Model, seconds: float) -> list[Diagnostic]:
-    """The first gap of each output that has no default, as far as one is found in time."""
-    every = (each for found in coverage(model, seconds, True) for each in found.warnings(model))
-    return [warning for warning in every if warning.code == "gap"]
+    """The first gap of each output that has no default, where supports show one in time."""
+    clock, found = Clock(seconds), list[Diagnostic]()
+    with suppress(OutOfTimeError):
+        for output in model.outputs:
+            clock.tick()
+            if not (_has_default(output) or is_silenced("gap", output, model)):
+                gaps = islice(Survey(model, output, clock).gaps(by_bounds=False), 1)
+                found += Coverage(output, tuple(gaps)).warnings(model)
+    return found
 
 
-def _own(model: Model, output: Output, clock: Clock, brief: bool) -> Coverage:
-    survey, gaps, doubt = Survey(model, output, clock), list[Gap](), ""
+def _has_default(output: Output) -> bool:
+    default = output.default
+    return isinstance(default, str) or (default is not None and not math.isnan(default))
+
+
+def _own(model: Model, output: Output, clock: Clock) -> Coverage:
+    if not clock.left:
+        return Coverage(output, doubt=_OUT_OF_TIME)
+    survey, gaps = Survey(model, output, Clock(_SEARCHING * clock.left)), list[Gap]()
     try:
-        for gap in islice(survey.gaps(), 1 if brief else MOST_GAPS + 1):
-            gaps.append(gap)  # noqa: PERF402 (those found before time runs out are kept)
+        for gap in islice(survey.gaps(), MOST_GAPS + 1):
+            gaps.append(gap)  # one by one, to keep those found before time runs out
     except OutOfTimeError:
-        doubt = "time ran out before a gap or a proof was found"
+        if not gaps:
+            lucky = survey.gap_by_chance(clock)
+            return Coverage(output, (lucky,)) if lucky else Coverage(output, doubt=_OUT_OF_TIME)
     if gaps:
         return Coverage(output, tuple(gaps[:MOST_GAPS]), len(gaps) > MOST_GAPS)
-    if survey.doubtful:
-        doubt = "no gap was found, but neither supports nor bounds rule one out"
-    if not (doubt or brief) and any(map(is_unclamped, model.inputs)):
+    if not survey.complete:
+        return Coverage(output, doubt="no gap was found, but bounds do not rule one out")
+    if any(map(is_unclamped, model.inputs)):
         with suppress(OutOfTimeError):
             wider = Survey(model, output, Clock(clock.left / 4), beyond_ranges=True)
-            return Coverage(output, beyond=next(wider.gaps(), None))
-    return Coverage(output, doubt=doubt)
+            return Coverage(output, beyond=next(wider.gaps(by_bounds=False), None))
+    return Coverage(output)
 
 
 def _with_upstream(model: Model, own: Coverage, found: dict[str, Coverage]) -> Coverage:
@@ -126,7 +137,7 @@ def _with_upstream(model: Model, own: Coverage, found: dict[str, Coverage]) -> C
         return own
     needed = needed_for(model, output)
     sources = [found[o.name] for o in needed.outputs if o is not output]
-    for source in (each for each in sources if not each.has_default):
+    for source in (each for each in sources if not _has_default(each.output)):
         for gap in source.gaps:
             if trial(needed, output, gap.witness).cause == "upstream":
                 return Coverage(output, (Gap(output.name, gap.region, gap.witness, "upstream"),))

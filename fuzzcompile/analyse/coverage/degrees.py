@@ -14,10 +14,10 @@ from fuzzcompile.model import Definition, Hedge, Shape, terms
 from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.operators import hedged
 
+_MOST_UNSURE = 64  # more stretches than this at once is rounding noise
 _SLOW_TAILS = ("bell", "concave")  # like the shapes with a logarithm, these never reach 0
 _SATURATING = ("bell", "sigmoid", "sigmoid_product", "sigmoid_difference")
-_BELOW_ROUNDING = Level(False, 1 - 2.0**-50, False)
-"""A saturating shape rounds to 1 over whole stretches on which it is truly less."""
+"""These round to 1 over whole stretches on which they are truly less."""
 
 
 def where_degree_is(
@@ -34,7 +34,9 @@ def where_degree_is(
         if plain.up:
             marks = terms.landmarks(definition) if definition.kind == "bell" else []
             return values.union(values.between(x, x) for x in marks if height(definition, x) >= 1)
-        hedges, level = (), _BELOW_ROUNDING
+    if plain:
+        hedges, level = (), plain
+    level = level.past_rounding
     if _turns_between_landmarks(definition):
         return _by_bounds(definition, hedges, level, domain, clock)
     return values.union(
@@ -52,7 +54,7 @@ def height(definition: Definition, x: Num, hedges: Sequence[Hedge] = ()) -> Num:
 
 def pieces(marks: Sequence[float]) -> Iterator[Run]:
     """The whole line, cut into the marks and the open intervals between them."""
-    for left, right in pairwise([-math.inf, *sorted(set(marks)), math.inf]):
+    for left, right in pairwise([-math.inf, *sorted(set(filter(math.isfinite, marks))), math.inf]):
         if values.after(left) <= values.before(right):
             yield values.after(left), values.before(right)
         if right < math.inf:
@@ -102,4 +104,32 @@ def _passing_part(piece: Run, passes: Callable[[float], bool]) -> Values:
 def _by_bounds(
     definition: Definition, hedges: Sequence[Hedge], level: Level, domain: Values, clock: Clock
 ) -> Values:
-    return NOTHING
+    """Halves the domain wherever interval bounds do not yet tell."""
+    from fuzzcompile.bounding.degrees import degree, with_hedges
+    from fuzzcompile.bounding.intervals import Interval
+    from fuzzcompile.bounding.slopes import Sloped
+
+    sure, waiting = [], values.runs(domain)
+    while waiting:
+        clock.tick()
+        first, last = np.nan_to_num(np.array(waiting)).T[:, None]  # the largest floats for infinity
+        with np.errstate(all="ignore"):
+            bounds = with_hedges(hedges, degree(definition, Sloped(Interval(first, last)))).value
+        ends = (np.broadcast_to(end, first.shape)[0] for end in (bounds.low, bounds.high))
+        unsure = []
+        for run, low, high in zip(waiting, *ends, strict=True):
+            if level.admits(low) and level.admits(high):
+                sure.append(values.between(*run))
+            elif run[0] < run[1] and (level.admits(low) or level.admits(high)):
+                unsure.append(run)
+        widest = sorted(unsure, key=lambda run: run[0] - run[1])[:_MOST_UNSURE]
+        waiting = [part for run in widest for half in _halves(run) for part in _halves(half)]
+    return values.union(sure)
+
+
+def _halves(run: Run) -> list[Run]:
+    first, last = run
+    if first == last:
+        return [run]
+    middle = min(values.halfway(first, last), math.nextafter(last, -math.inf))
+    return [(first, middle), (math.nextafter(middle, math.inf), last)]

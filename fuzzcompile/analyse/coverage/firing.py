@@ -16,6 +16,7 @@ from fuzzcompile.analyse.coverage.places import (
     EVERYWHERE,
     NOWHERE,
     Box,
+    Joined,
     Place,
     all_of,
     any_of,
@@ -52,6 +53,7 @@ class Firing:
         self.need = cache(self._need)
         self.values = cache(self._values)
         self._read = cache(self._proposition)
+        self._unrivalled: dict[tuple[int, ...], Place] = {}
 
     def answered(self, output: Output, blocks: Sequence[Block] | None = None) -> Place:
         return any_of(
@@ -111,7 +113,11 @@ class Firing:
         ]
         if len(rivals) < activation.count:
             return all_of([place, passing])
-        return all_of([place, passing, *(self._passed_over(block, activation, r) for r in rivals)])
+        # Many rules have the same rivals. Held in an `or`, that place is shared and not copied.
+        if (key := (id(block), *map(id, rivals))) not in self._unrivalled:
+            idle = all_of(self._passed_over(block, activation, rival) for rival in rivals)
+            self._unrivalled[key] = idle if idle is NOWHERE else Joined(False, (idle,))
+        return all_of([place, passing, self._unrivalled[key]])
 
     def _serves(self, block: Block, rule: Rule, wanted: Conclusion, any_term: bool) -> bool:
         """Whether the rule, if it is chosen, does as well as the wanted conclusion."""
@@ -163,7 +169,11 @@ class Firing:
         if _is_exact(norm, level):
             return all_of(parts)
         extreme = FULL if level.up else ZERO
-        return _one_apart(parts, [self._truth(each, operators, extreme) for each in operands])
+        place = _one_apart(parts, [self._truth(each, operators, extreme) for each in operands])
+        if norm not in ("product", "hamacher_product"):  # the second is never less than the first
+            return place
+        root = level._replace(value=level.value ** (1 / len(operands)), strict=True)
+        return any_of([place, all_of(self._truth(each, operators, root) for each in operands)])
 
     def _proposition(self, read: Is, level: Level) -> Place:
         if read.term is not None and not read.by_activation:

@@ -7,6 +7,8 @@ from fuzzcompile.model import Hedge
 from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.operators import hedged
 
+_ROUNDING = 2.0**-50
+
 
 class Level(NamedTuple):
     up: bool
@@ -21,7 +23,16 @@ class Level(NamedTuple):
     @property
     def negated(self) -> "Level":
         """What this asks of `x`, when it is asked of `not x`."""
+        if self == PARTIAL:  # taking a tiny degree from 1 leaves 1
+            return POSITIVE.past_rounding
         return Level(not self.up, 1 - self.value, self.strict)
+
+    @property
+    def past_rounding(self) -> "Level":
+        """For a degree that may have lost its last digits to a subtraction from 1."""
+        if self in (POSITIVE, PARTIAL):
+            return self._replace(value=abs(self.value - _ROUNDING))
+        return self
 
     def under(self, hedges: Sequence[Hedge]) -> "Level | None":
         """What this asks of a degree before its hedges, or None if that is not plain."""

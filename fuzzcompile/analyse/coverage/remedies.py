@@ -89,7 +89,7 @@ def _offset(support: Values, first: float, last: float) -> float:
 def _likeliest_term(
     firing: Firing, output: Output, box: Box, operators: set[Operators]
 ) -> str | None:
-    """What the rules that come nearest to firing conclude: the commonest class, or the mean term."""
+    """What the rules nearest to firing conclude: the commonest class, or the mean term."""
 
     @cache
     def miss(read: Is) -> float:

@@ -10,7 +10,7 @@ from fuzzcompile.model.operators import SET_DEFUZZIFIERS
 from fuzzcompile.reference import Inference, Value
 
 Cause = Literal["unfired", "weightless", "upstream"]
-"""No rule fires; the sets that fire have nothing to weigh; an output that it reads has no answer."""
+"""No rule fires; the sets that fire have nothing to weigh; an output that it reads is blank."""
 
 
 class Trial(NamedTuple):

@@ -1,9 +1,11 @@
 """A model's variables as sets of floats, and the way back to its own values and constraints."""
 
 import math
+import random
 from collections.abc import Iterator, Mapping
 
 from fuzzcompile.analyse.coverage import values
+from fuzzcompile.analyse.coverage.degrees import pieces
 from fuzzcompile.analyse.coverage.places import Box
 from fuzzcompile.analyse.coverage.values import EVERYTHING, Run, Values
 from fuzzcompile.analyse.verdicts import Point
@@ -57,6 +59,14 @@ def point_in(model: Model, cell: Mapping[str, Run]) -> Point:
         else (v.name, values.roundest(*cell[v.name]))
         for v in model.inputs
     )
+
+
+def drawn(variable: Input, among: Values, rng: random.Random) -> Run:
+    """A landmark of the input's terms, or a stretch between two."""
+    [(first, last)] = values.runs(among)
+    marks = [x for term in variable.terms for x in terms.landmarks(term.definition)]
+    marks += [first, last, *map(float, range(len(variable.categories)))]
+    return rng.choice([run for run in pieces(marks) if first <= run[0] <= last and run[1] <= last])
 
 
 def box_at(model: Model, found: Mapping[str, Value], domain: Box) -> dict[str, Values]:

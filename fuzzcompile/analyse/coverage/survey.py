@@ -1,7 +1,9 @@
 """One output in, its gaps out, and whether there can be any others."""
 
-from collections.abc import Iterator
+import random
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from fuzzcompile.analyse.coverage import values
 from fuzzcompile.analyse.coverage.clock import Clock
@@ -11,11 +13,16 @@ from fuzzcompile.analyse.coverage.places import Box, Place, all_of, any_of, hold
 from fuzzcompile.analyse.coverage.remedies import remedy
 from fuzzcompile.analyse.coverage.running import Trial, needed_for, trial
 from fuzzcompile.analyse.coverage.search import Cell, uncovered
-from fuzzcompile.analyse.coverage.space import box_at, constraints, domain_of, point_in
+from fuzzcompile.analyse.coverage.space import box_at, constraints, domain_of, drawn, point_in
 from fuzzcompile.analyse.coverage.values import Values
 from fuzzcompile.analyse.verdicts import Point
 from fuzzcompile.model import Model, Output
 from fuzzcompile.model.dependencies import reads
+
+if TYPE_CHECKING:
+    from fuzzcompile.analyse.coverage.narrowing import Narrowing
+
+_CELLS_AT_ONCE = 64  # that wait for bounds, while cheaper gaps are looked for
 
 
 class Survey:
@@ -25,29 +32,60 @@ class Survey:
         self.model, self.output, self.clock = needed_for(model, output), output, clock
         self.domain = domain_of(self.model, beyond_ranges)
         self.firing = Firing(self.model, self.domain, clock)
-        self.doubtful: Cell | None = None  # the first cell that was neither proved nor refuted
+        self.complete = True  # whether every cell so far was proved or refuted
 
-    def gaps(self) -> Iterator[Gap]:
+    def gaps(self, by_bounds: bool = True) -> Iterator[Gap]:
+        """Ends after a gap that is known only as a point, since its neighbours would follow."""
         settled = self.firing.answered(self.output)
-        while cell := uncovered(settled, self.domain, self.clock):
-            box = {name: values.between(*run) for name, run in cell.items()}
-            if found := self._examine(cell):
-                with self.clock.overtime():
-                    gap, region = self._described(*found)
-                yield gap
-                if region is None:
+        unsure: list[Cell] = []
+        while (cell := uncovered(settled, self.domain, self.clock)) or unsure:
+            found = None
+            if cell and not (found := self._failure([cell])):
+                unsure.append(cell)
+                settled = self._with(settled, {n: values.between(*run) for n, run in cell.items()})
+            if not found and (not cell or len(unsure) >= _CELLS_AT_ONCE):
+                if not by_bounds:
+                    self.complete = False
                     return
-                box = region
-            sides = (slab(name, among) for name, among in box.items() if among != self.domain[name])
-            settled = any_of([settled, all_of(sides)])
+                found = self._failure(self._narrowing.suspects(unsure, self.clock))
+                self.complete &= self._narrowing.complete
+                unsure = []
+            if found:
+                with self.clock.overtime():
+                    gap, box = self._described(*found)
+                yield gap
+                if box is None:
+                    return
+                settled = self._with(settled, box)
 
-    def _examine(self, cell: Cell) -> tuple[Point, Trial] | None:
-        """A point of the cell at which the model gives no answer, if one is found."""
-        point = point_in(self.model, cell)
-        if (result := trial(self.model, self.output, point)).cause:
-            return point, result
-        self.doubtful = self.doubtful or cell
+    def gap_by_chance(self, clock: Clock) -> Gap | None:
+        """For when the search ran out of time: a wide gap is easily hit, and proves itself."""
+        rng = random.Random(0)
+        with self.clock.overtime():
+            while clock.left:
+                cell = {v.name: drawn(v, self.domain[v.name], rng) for v in self.model.inputs}
+                if found := self._failure([cell]):
+                    return self._described(*found)[0]
         return None
+
+    def _with(self, place: Place, box: Box) -> Place:
+        sides = (slab(name, among) for name, among in box.items() if among != self.domain[name])
+        return any_of([place, all_of(sides)])
+
+    def _failure(self, cells: Iterable[Cell]) -> tuple[Point, Trial] | None:
+        """Runs the model once in each cell, until it gives no answer."""
+        for cell in cells:
+            self.clock.tick()
+            point = point_in(self.model, cell)
+            if (result := trial(self.model, self.output, point)).cause:
+                return point, result
+        return None
+
+    @cached_property
+    def _narrowing(self) -> "Narrowing":
+        from fuzzcompile.analyse.coverage.narrowing import Narrowing
+
+        return Narrowing(self.model, self.output)
 
     @cached_property
     def _silent(self) -> Place:
@@ -63,12 +101,12 @@ class Survey:
             if not holds(self.firing.silent(self.output, weighty=False), box):
                 cause = "weightless"
         else:
-            box = self.only_inputs(box)
+            box = self._only_inputs(box)
         rule = None if cause == "upstream" else remedy(self.firing, self.output, box)
         region = tuple(constraints(self.model, box, self.domain))
         return Gap(self.output.name, region, witness, cause, rule), box if exact else None
 
-    def only_inputs(self, box: Box) -> dict[str, Values]:
+    def _only_inputs(self, box: Box) -> dict[str, Values]:
         """The box with no limits but those on the inputs that the output depends on."""
         read = {name for names in reads(self.model).values() for name in names}
         return self.domain | {v.name: box[v.name] for v in self.model.inputs if v.name in read}
