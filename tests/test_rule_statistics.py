@@ -181,6 +181,7 @@ def test_a_frames_booleans_are_categories():
     [
         ({"x": [1]}, {}, "no column `side`"),
         ({"x": ["1", "many"], "side": ["left"] * 2}, {}, "`many` in data row 2"),
+        ({}, {}, "no columns"),
         ({"x": [], "side": []}, {}, "no rows"),
         (COLUMNS, {"predict": "z"}, "no column `z`"),
     ],

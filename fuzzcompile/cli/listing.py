@@ -1,6 +1,5 @@
 """`fuzzcompile list`: a model in, plain sentences out."""
 
-import os
 from pathlib import PurePath
 
 import click
@@ -46,14 +45,9 @@ def command(
     reading["encoding"] = table_encoding
     if data is None and any(value is not None for value in reading.values()):
         raise click.UsageError("--predict, --table-encoding, --sheet and --decimal need --data")
-    if (
-        data
-        and output
-        and all(map(os.path.isfile, (data, output)))
-        and os.path.samefile(data, output)
-    ):
-        raise click.UsageError("-o names the table itself; write to another file")
     common.refuse_to_overwrite(path, output)
+    if data is not None:
+        common.refuse_to_overwrite(data, output, "table")
     format = format or _BY_EXTENSION.get(PurePath(output or "").suffix.lower(), "text")
     loaded = common.read_model(path, encoding)
     with common.faults_in(loaded.source):

@@ -133,6 +133,8 @@ def _rules(model: Model, outcome: Outcome) -> Iterator[Part]:
         for rule, amount in ranked[:count]
     ]
     yield Bullets([*items, *_rest([amount for _, amount in ranked[count:]], "weaker rule")])
+    if any(rules[rule - 1].weight != 1 for rule, _ in ranked[:count]):
+        yield Paragraph("A rule's strength is how true its condition is, times its weight.")
 
 
 def _strength(amount: Amount, as_share: bool) -> str:

@@ -83,6 +83,8 @@ def _of_file(
 
 def _of_frame(answering: Answering, data: Any, predict: str | None) -> Observations:
     model, notes, frame = answering.model, list[str](), columns_of(data)
+    if not frame:
+        raise fault(_FRAME, "the table has no columns")
     header, given = list(frame), list(frame.values())
     places = input_places(model, header, _FRAME, notes.append)
     places |= _output_places(model, header, _FRAME, predict, places)
@@ -138,4 +140,4 @@ def _truth_notes(
         for cause, count in causes.items():
             if count:
                 rows = f"{count:,} of {counted(len(values), 'row')}"
-                yield f"the true {quoted(name)} {cause} in {rows}; those count for support alone"
+                yield f"the true {quoted(name)} {cause} in {rows}; that counts for support alone"
