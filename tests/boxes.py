@@ -1,4 +1,4 @@
-"""A model and a seed -> random boxes, and a count of the sampled answers that break their bounds."""
+"""A model and a seed -> random boxes, and the sampled answers that break their bounds."""
 
 import numpy as np
 
@@ -38,15 +38,16 @@ def contradictions(model, seed, count=24, samples=12):
         for size in (0.5, 0.03, 0.002):
             boxes = random_boxes(domain, size, count, random)
             found, centres = bounder.over(boxes, Budget()), domain.centres(boxes)
-            for _ in range(samples):
-                points = points_in(domain, boxes, random)
-                broken = _broken(bounder, found, points, points - centres)
-                for kind, flags in broken.items():
-                    yield from ((output.name, kind, points[:, at]) for at in np.flatnonzero(flags))
+            points = [points_in(domain, boxes, random) for _ in range(samples)]
+            for each, values in zip(
+                points, np.split(bounder.at(np.hstack(points)), samples), strict=True
+            ):
+                for kind, flags in _broken(bounder, found, values, each - centres).items():
+                    yield from ((output.name, kind, each[:, at]) for at in np.flatnonzero(flags))
 
 
-def _broken(bounder, found, points, steps):
-    output, values = bounder.output, bounder.at(points)
+def _broken(bounder, found, values, steps):
+    output = bounder.output
     answered = ~np.isnan(values)
     broken = {
         "must answer": found.answers.certain & ~answered,

@@ -23,6 +23,7 @@ Value = float | str | None
 Inputs = Mapping[str, float | str]
 
 _PAIRS = 4096
+_SECONDS_TO_TIDY = 5.0
 
 
 def decide(
@@ -36,14 +37,14 @@ def decide(
     tolerance = tolerance_of(model, requirement)
     limit = _limit(bounder, claim, tolerance)
     starts = quantity.starts(_PAIRS) if isinstance(quantity, Setback) else None
-    found = Search(quantity, starts).below(limit, budget)
+    found = Search(quantity, budget, starts).below(limit)
     text, span = requirement_text(requirement).removeprefix("require "), requirement.span
 
     if found.bound <= limit:
         return Verdict("require", text, "proved", _scope(bounder, requirement, tolerance), (), span)
     if found.attained <= limit:
         return Verdict("require", text, "undecided", _progress(claim, found.bound), (), span)
-    point = tidied(quantity, found.point, limit)[:, None]
+    point = tidied(quantity, found.point, limit, Budget(_SECONDS_TO_TIDY))[:, None]
     ends = quantity.ends(point) if isinstance(quantity, Setback) else (point,)
     witnesses = [domain.named(end[:, 0]) for end in ends]
     answers = _run(model, claim.variable, witnesses)

@@ -183,9 +183,12 @@ class Inference:
         fired = []
         for rules, implication, places in self._plan.blocks[output.name]:
             self._spend(rules.steps + len(places), rules.size)
-            strengths = rules.over(self._degree)
+            strengths, selected = rules.over(self._degree)
             for conclusion, own in places.items():
                 strength = degrees.with_hedges(conclusion.degree_hedges, strengths[own])
+                if selected is not None:
+                    own_turn = Truth(selected.certain[own], selected.possible[own])
+                    strength = SLOPES.where(own_turn, strength, 0.0)
                 if (live := (strength.value.high != 0).any(axis=1)).any():
                     strength = _normal(strength[live])
                     fired.append(Fired(conclusion.term, conclusion.hedges, implication, strength))
@@ -261,7 +264,7 @@ class Inference:
         if output.defuzzifier in SET_DEFUZZIFIERS:
             cells = self._plan.cells(output, self._cell_count)
             sets = [single for each in fired for single in _separate(output, each)]
-            self._spend(2 * len(sets) + 10, (len(sets) + 2) * len(cells.widths) // 2)
+            self._spend(3 * len(sets) + 10, (len(sets) + 2) * len(cells.widths) // 2)
             return defuzzified(cells, sets)
         weights, places = [], []
         for term in output.terms:

@@ -85,9 +85,11 @@ class Bounder:
     def _parts(self, boxes: Interval, budget: Budget) -> Iterator[Bounds]:
         cells = self._cells(boxes)
         step = max(_ELEMENTS // (self.plan.breadth(cells) * len(boxes.low)), 8)
+        budget.spend(0)
+        at_centres = self.subject.answers(self.domain.centres(boxes))
         for start in range(0, boxes.low.shape[1], step):
             part = boxes[:, start : start + step]
-            answers = self.subject.answers(self.domain.centres(part))
+            answers = {name: each[start : start + step] for name, each in at_centres.items()}
             wide = part.each(lambda end: end.astype(self._number))
             yield Inference(self.plan, self.domain, wide, cells, budget).run(answers)
 

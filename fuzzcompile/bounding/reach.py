@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.domain import Domain, finite_range, is_endless
 from fuzzcompile.bounding.outputs import Bounder, Subject
@@ -40,7 +42,7 @@ def _reach(subject: Subject, output: Output, budget: partial[Budget]) -> Reach:
     endless = tuple(name for name, v in bounder.plan.inputs.items() if is_endless(v))
     if output.categories:
         found = {
-            label: Search(Stray(bounder, [place], 0.0)).below(0.0, budget())
+            label: Search(Stray(bounder, [place], 0.0), budget()).below(0.0)
             for place, label in enumerate(output.categories)
         }
         return Reach(
@@ -49,14 +51,22 @@ def _reach(subject: Subject, output: Output, budget: partial[Budget]) -> Reach:
             possible_classes=tuple(label for label, each in found.items() if each.bound > 0),
             endless=endless,
         )
-    searches = [
-        Search(Excess(bounder, *ends, -math.inf)) for ends in ((0, math.inf), (-math.inf, 0))
-    ]
-    low, high = finite_range(output) or (-searches[0].attained, searches[1].attained)
-    gap = _CLOSE_ENOUGH * (high - low) if math.isfinite(high - low) else 0.0
-    down, up = (search.within(gap, budget()) for search in searches)
-    attained = (
-        (0.0 - down.attained, up.attained) if min(down.attained, up.attained) > -math.inf else None
+    gap = _CLOSE_ENOUGH * _span(bounder)
+    down, up = (
+        Search(Excess(bounder, low, high, -math.inf), budget()).within(gap)
+        for low, high in ((0.0, math.inf), (-math.inf, 0.0))
     )
-    proved = (0.0 - down.bound, up.bound) if -down.bound <= up.bound else None
-    return Reach(output.name, attained, proved, endless=endless)
+    attained = _stretch(down.attained, up.attained)
+    return Reach(output.name, attained, _stretch(down.bound, up.bound), endless=endless)
+
+
+def _stretch(below_zero: float, above_zero: float) -> tuple[float, float] | None:
+    return (0.0 - below_zero, above_zero) if -below_zero <= above_zero else None
+
+
+def _span(bounder: Bounder) -> float:
+    if ends := finite_range(bounder.output):
+        return ends[1] - ends[0]
+    values = bounder.at(bounder.domain.points(256, np.random.default_rng(0)))
+    values = values[np.isfinite(values)]
+    return float(np.ptp(values) or abs(values[0])) if len(values) else 0.0

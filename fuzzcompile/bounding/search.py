@@ -15,7 +15,8 @@ from fuzzcompile.bounding.domain import Domain
 from fuzzcompile.bounding.intervals import Interval
 from fuzzcompile.tables.cells import Floats
 
-_SAMPLES, _CLIMBERS, _TRIES, _ROUNDS = 2048, 8, 24, 16
+_FIRST_SAMPLES, _SAMPLES = 128, 2048  # the first are tried whatever the budget
+_CLIMBERS, _TRIES, _ROUNDS = 8, 32, 12
 _FEWEST_BOXES, _MOST_DIVIDED = 32, 1024  # in one round
 _MOST_WAITING = 4_000_000  # boxes times inputs, which bounds the memory
 
@@ -39,36 +40,36 @@ class Extreme:
 
 
 class Search:
-    def __init__(self, quantity: Quantity, starts: Floats | None = None) -> None:
-        self._quantity, self._domain = quantity, quantity.domain
+    def __init__(self, quantity: Quantity, budget: Budget, starts: Floats | None = None) -> None:
+        self._quantity, self._domain, self._budget = quantity, quantity.domain, budget
         self._random = np.random.default_rng(0)
-        self.attained, self._point = -np.inf, self._domain.box.low[:, 0]
+        self._attained, self._point = -np.inf, self._domain.box.low[:, 0]
         self._climb(self._domain.points(_SAMPLES, self._random) if starts is None else starts)
         self._boxes, self._bounds = self._domain.box, np.array([np.inf])
         self._blame = np.full(self._boxes.low.shape, np.nan)
         self._settled = -np.inf  # the highest bound among the boxes that were put aside
 
-    def below(self, limit: float, budget: Budget) -> Extreme:
+    def below(self, limit: float) -> Extreme:
         """Goes on until the bound is at most `limit`, or a value above it is found."""
         with contextlib.suppress(OutOfBudgetError):
-            while self.attained <= limit and self._round(limit, budget):
+            while self._attained <= limit and self._round(limit):
                 pass
         return self._result()
 
-    def within(self, gap: float, budget: Budget, share: float = 0.0) -> Extreme:
+    def within(self, gap: float, share: float = 0.0) -> Extreme:
         """Goes on until the bound is within `gap` of the attained value, or `share` of it."""
         with contextlib.suppress(OutOfBudgetError):
-            while self._round(self.attained + max(gap, share * max(self.attained, 0)), budget):
+            while self._round(self._attained + max(gap, share * max(self._attained, 0))):
                 pass
         return self._result()
 
     def _result(self) -> Extreme:
         if not self._climbed:
             self._climb(self._point[:, None])
-        bound = max(self._bounds.max(initial=-np.inf), self._settled, self.attained)
-        return Extreme(float(self.attained), self._point, float(bound))
+        bound = max(self._bounds.max(initial=-np.inf), self._settled, self._attained)
+        return Extreme(float(self._attained), self._point, float(bound))
 
-    def _round(self, enough: float, budget: Budget) -> bool:
+    def _round(self, enough: float) -> bool:
         divisible = ((self._boxes.low < self._boxes.high) & self._quantity.reads).any(axis=0)
         waiting = (self._bounds > enough) & (divisible | (self._boxes is self._domain.box))
         self._settled = max(self._settled, self._bounds[~waiting].max(initial=-np.inf))
@@ -80,7 +81,7 @@ class Search:
         taken, kept = order[:count], order[count:]
         parts, ceilings = self._divided(taken)
         with np.errstate(all="ignore"):
-            bounds, blame = self._quantity.over(parts, budget)
+            bounds, blame = self._quantity.over(parts, self._budget)
         self._try(self._domain.centres(parts))
         rest = self._boxes[:, kept]
         self._boxes = Interval(np.hstack([rest.low, parts.low]), np.hstack([rest.high, parts.high]))
@@ -112,15 +113,19 @@ class Search:
     def _try(self, points: Floats) -> Floats:
         with np.errstate(all="ignore"):
             values = self._quantity.at(points)
-        if values[best := values.argmax()] > self.attained:
-            self.attained, self._point, self._climbed = values[best], points[:, best], False
+        if values[best := values.argmax()] > self._attained:
+            self._attained, self._point, self._climbed = values[best], points[:, best], False
         return values
 
     def _climb(self, points: Floats) -> None:
-        values = self._try(points)
+        values = self._try(points[:, :_FIRST_SAMPLES])
+        if points.shape[1] > _FIRST_SAMPLES and self._budget.has_time:
+            values = np.append(values, self._try(points[:, _FIRST_SAMPLES:]))
         best = np.argsort(-values, kind="stable")[:_CLIMBERS]
         points, values = points[:, best], values[best]
-        for reach in np.geomspace(0.1, 1e-5, _ROUNDS) if np.isfinite(self.attained) else ():
+        for reach in np.geomspace(0.1, 1e-5, _ROUNDS):
+            if not (np.isfinite(self._attained) and self._budget.has_time):
+                break
             tried = np.repeat(points, _TRIES, axis=1)
             steps = self._random.normal(size=tried.shape) * (self._random.random(tried.shape) < 0.7)
             steps *= reach * self._domain.widths * ~self._domain.is_category

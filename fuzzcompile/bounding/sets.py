@@ -6,6 +6,7 @@ upper height, and the answer is bounded over all sets between the two.
 
 from collections.abc import Sequence
 from functools import partial, reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.operators import MAXIMA, TIE
 from fuzzcompile.model.sampling import sample_places, sample_weights, sampling_of
 
+_MOST_LEADERS = 16
 _NEARLY = 1 - 4 * TIE
 _STRICT = ("product", "einstein_product", "hamacher_product")  # these keep a set's peaks
 
@@ -47,7 +49,7 @@ class Cells:
             left = right = np.unique(marks or [low])
             widths = np.full(len(left), float(bool(marks)))
         else:
-            edges = np.unique([*np.linspace(low, high, count + 1), *marks])
+            edges = _edges(np.unique([low, high, *marks]), count)
             # A peak may be a single point, so for maxima each edge is a cell as well.
             edges = np.repeat(edges, 2) if output.defuzzifier in MAXIMA else edges
             left, right, widths = edges[:-1], edges[1:], np.diff(edges)
@@ -74,6 +76,14 @@ class Cells:
         )
 
 
+def _edges(marks: Num, count: int) -> Num:
+    """Even the narrowest term gets its share of cells."""
+    fewest = max(count // max(len(marks), 16), 2)
+    parts = np.maximum(np.ceil(count * np.diff(marks) / np.ptp(marks)), fewest).astype(int)
+    stretches = zip(pairwise(marks), parts, strict=True)
+    return np.unique(np.concatenate([np.linspace(*ends, part + 1) for ends, part in stretches]))
+
+
 def defuzzified(cells: Cells, sets: Sequence[Fired]) -> Defuzzified:
     """`sets` is not empty."""
     output = cells.output
@@ -88,9 +98,13 @@ def defuzzified(cells: Cells, sets: Sequence[Fired]) -> Defuzzified:
     if output.defuzzifier in MAXIMA:
         return Defuzzified(_maxima(cells, sets, height), fires)
     masses = height * cells.widths
+    value = _balance(cells, masses)
+    if (faint := fires.possible & ~fires.certain).any() and _scales(output, sets):
+        tighter = value[faint].within(_fading(cells, sets, faint))
+        value.low[faint], value.high[faint] = tighter.low, tighter.high
     if output.defuzzifier == "bisector":
-        return _bisector(cells, union, masses, fires)
-    value = mean_bounds(masses, cells.places, evenly=True)
+        slope = partial(_bisector_slope, cells, union)
+        return Defuzzified(value, fires) if cells.discrete else Defuzzified(value, fires, slope)
     pivot, area = value.middle, masses.sum(0)
     arms = (cells.places.middle - pivot) * cells.widths
     moment = total(union.slope, arms, cells.places.radius * cells.widths)
@@ -98,7 +112,33 @@ def defuzzified(cells: Cells, sets: Sequence[Fired]) -> Defuzzified:
     return Defuzzified(value, fires, lambda mean: (moment + (pivot - mean) * growth) / area)
 
 
-def _bisector(cells: Cells, union: Sloped, masses: Interval, fires: Truth) -> Defuzzified:
+def _scales(output: Output, sets: Sequence[Fired]) -> bool:
+    plain = all(fired.implication in ("min", "product") for fired in sets)
+    return plain and output.aggregation in ("max", "sum") and len(sets) <= _MOST_LEADERS
+
+
+def _fading(cells: Cells, sets: Sequence[Fired], boxes: Num) -> Interval:
+    """Where all strengths may near 0 there is no lower set, but the union still has a shape.
+
+    Divided by the greatest strength, it holds the whole of the set which has that strength.
+    """
+    lowers, uppers, strengths = [], [], [fired.strength.value.high[:, boxes] for fired in sets]
+    for fired, strength in zip(sets, strengths, strict=True):
+        shape, clipped = cells.shape(fired), fired.implication == "min"
+        lowers.append(np.fmin(shape.low / strength, shape.low > 0) if clipped else shape.low)
+        uppers.append((np.sign(shape.high) if clipped else shape.high) * (strength > 0))
+    upper = reduce(np.maximum if cells.output.aggregation == "max" else np.add, uppers)
+    bounds = Interval(np.inf, -np.inf)
+    for lower, strength in zip(lowers, strengths, strict=True):
+        own = _balance(cells, Interval(np.minimum(lower, upper), upper) * cells.widths)
+        bounds = chosen(strength[0] > 0, bounds.hull(own), bounds)
+    return bounds
+
+
+def _balance(cells: Cells, masses: Interval) -> Interval:
+    """The centroid or the bisector."""
+    if cells.output.defuzzifier == "centroid":
+        return mean_bounds(masses, cells.places, evenly=True)
     upto = masses.each(lambda end: end.cumsum(axis=0))
     onward = masses.each(lambda end: end[::-1].cumsum(axis=0)[::-1])
     margin = 1e-9 * upto.high[-1]
@@ -112,20 +152,19 @@ def _bisector(cells: Cells, union: Sloped, masses: Interval, fires: Truth) -> De
         low = np.where(solid & (places.low < value.low), places.low, places.low[0])
         high = np.where(solid & (places.high > value.high), places.high, places.high[-1])
         value = Interval(low.max(axis=0), high.min(axis=0))
-    if cells.discrete:
-        return Defuzzified(value, fires)
+    return value
 
-    def slope(cut: Interval) -> Interval:
-        side = (places.low > cut.high) * 1.0 - (places.high < cut.low)
-        near = side == 0
-        height = Interval(
-            np.where(near, union.value.low, np.inf).min(axis=0),
-            np.where(near, union.value.high, 0.0).max(axis=0),
-        )
-        unsure = total(interval(union.slope.magnitude), near * cells.widths).high
-        return total(union.slope, side * cells.widths).widened(unsure) / (height * 2.0)
 
-    return Defuzzified(value, fires, slope)
+def _bisector_slope(cells: Cells, union: Sloped, cut: Interval) -> Interval:
+    """Area gained on one side moves the cut, the less so the higher the set stands there."""
+    side = (cells.places.low > cut.high) * 1.0 - (cells.places.high < cut.low)
+    near = side == 0
+    height = Interval(
+        np.where(near, union.value.low, np.inf).min(axis=0),
+        np.where(near, union.value.high, 0.0).max(axis=0),
+    )
+    unsure = total(interval(union.slope.magnitude), near * cells.widths).high
+    return total(union.slope, side * cells.widths).widened(unsure) / (height * 2.0)
 
 
 def _maxima(cells: Cells, sets: Sequence[Fired], height: Interval) -> Interval:

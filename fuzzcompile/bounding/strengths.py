@@ -10,8 +10,8 @@ from functools import partial, reduce
 import numpy as np
 
 from fuzzcompile.bounding.degrees import joined, with_hedges
-from fuzzcompile.bounding.intervals import Interval, Truth
-from fuzzcompile.bounding.slopes import SLOPES, Sloped, stacked
+from fuzzcompile.bounding.intervals import Interval, Truth, truth
+from fuzzcompile.bounding.slopes import Sloped, stacked
 from fuzzcompile.model import Activation, And, Block, Condition, Is, Not, Or, Rule
 from fuzzcompile.model.activation import COMPARISONS, band
 from fuzzcompile.model.arithmetic import Num
@@ -44,8 +44,11 @@ class Strengths:
     def _numbered(self, condition: Condition) -> list[int]:
         return [self._tests.setdefault(test, len(self._tests)) for test in propositions(condition)]
 
-    def over(self, degree: Callable[[Is], Sloped]) -> Sloped:
-        """An item for each rule. `degree` bounds a test without hedges, at its full shape."""
+    def over(self, degree: Callable[[Is], Sloped]) -> tuple[Sloped, Truth | None]:
+        """An item for each rule, and whether an activation method selects it.
+
+        `degree` bounds a test without its hedges, and is spread to its full shape.
+        """
         table = stacked([with_hedges(t.hedges, degree(replace(t, hedges=()))) for t in self._tests])
         truths = [
             self._truth(condition, (table[column] for column in columns))
@@ -55,7 +58,9 @@ class Strengths:
         if (self._weights != 1).any():
             strengths = strengths * self._weights
         activation = self._block.activation
-        return _selected(activation, strengths) if activation else strengths
+        if activation and activation.method == "proportional":
+            return _shares(strengths), strengths > 0.0
+        return strengths, _selected(activation, strengths.value) if activation else None
 
     def _truth(self, condition: Condition, tests: Iterator[Sloped]) -> Sloped:
         match condition:
@@ -77,26 +82,25 @@ def _structure(condition: Condition) -> Hashable:
     return type(condition), *map(_structure, operands)
 
 
-def _selected(activation: Activation, strengths: Sloped) -> Sloped:
-    method, count, value = activation.method, activation.count, strengths.value
-    if method == "proportional":
-        total = Sloped(value.sum(0)[None], strengths.slope.sum(1)[:, None])
-        shares = strengths / total
-        ceiling = Interval(0.0, np.sign(value.high))
-        return Sloped(shares.value.within(ceiling), shares.slope).settled()
+def _shares(strengths: Sloped) -> Sloped:
+    value = strengths.value
+    shares = strengths / Sloped(value.sum(0)[None], strengths.slope.sum(1)[:, None])
+    return Sloped(shares.value.within(Interval(0.0, np.sign(value.high))), shares.slope).settled()
+
+
+def _selected(activation: Activation, strength: Interval) -> Truth:
+    method, count = activation.method, activation.count
     if method == "threshold":
-        fires = COMPARISONS[activation.comparison](value, *band(activation))
-    elif method in ("first", "last"):
-        reaches = (value > 0.0) & (value >= band(activation)[0])
-        step = 1 if method == "first" else -1
-        most, least = (
-            flags[::step].cumsum(axis=0)[::step] - flags
-            for flags in (reaches.possible, reaches.certain)
-        )
-        fires = reaches & Truth(most < count, least < count)
-    else:
-        fires = _among_best(value, count, method == "highest")
-    return SLOPES.where(fires, strengths, 0.0)
+        return truth(COMPARISONS[activation.comparison](strength, *band(activation)))
+    if method in ("highest", "lowest"):
+        return _among_best(strength, count, method == "highest")
+    reaches = (strength > 0.0) & (strength >= band(activation)[0])
+    step = 1 if method == "first" else -1
+    most, least = (
+        flags[::step].cumsum(axis=0)[::step] - flags
+        for flags in (reaches.possible, reaches.certain)
+    )
+    return reaches & Truth(most < count, least < count)
 
 
 def _among_best(strength: Interval, count: int, highest: bool) -> Truth:

@@ -5,6 +5,7 @@ from decimal import ROUND_CEILING, Context, Decimal
 
 import numpy as np
 
+from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.search import Quantity
 from fuzzcompile.tables.cells import Floats
 
@@ -15,11 +16,13 @@ def rounded_up(bound: float, digits: int = 3) -> float:
     return float(Context(digits, ROUND_CEILING).plus(Decimal(repr(bound))))
 
 
-def tidied(quantity: Quantity, point: Floats, limit: float) -> Floats:
+def tidied(quantity: Quantity, point: Floats, limit: float, budget: Budget) -> Floats:
     """A point of round numbers at which the quantity is above `limit`, and nearly as great."""
     with np.errstate(all="ignore"):
         least = min(best := quantity.at(point[:, None])[0], _KEPT * best)
         for place in np.tile(np.flatnonzero(~quantity.domain.is_category[:, 0]), 2):
+            if not budget.has_time:
+                break
             values = _rounder(point[place], quantity.domain.widths[place, 0])
             tried = np.repeat(point[:, None], len(values), axis=1)
             tried[place] = values

@@ -1,11 +1,31 @@
 """`fuzzcompile diff`: two models in; what changed, and where their answers differ most, out."""
 
+import math
+
 import click
 
 from fuzzcompile.cli import common
+from fuzzcompile.comparison import PROOF_SECONDS
 from fuzzcompile.diagnostics import printable
 
 _SHOWN = 40
+
+
+def _seconds(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+    if not math.isfinite(seconds):
+        raise click.BadParameter("it must be a finite number")
+    return seconds
+
+
+proof_option = click.option(
+    "--proof-seconds",
+    metavar="S",
+    type=click.FloatRange(0),
+    default=PROOF_SECONDS,
+    show_default=True,
+    callback=_seconds,
+    help="About how long to work on proving the largest change.",
+)
 
 
 @click.command("diff")
@@ -14,6 +34,7 @@ _SHOWN = 40
 @click.option("--data", metavar="TABLE", type=common.PATH, help="Also compare them on these rows.")
 @click.option("--all", "show_all", is_flag=True, help=f"List every change, not just {_SHOWN}.")
 @click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Picks the points.")
+@proof_option
 @common.encoding_option
 @click.option("--table-encoding", metavar="NAME", help="The table's.  [default: detected]")
 @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]")
@@ -25,6 +46,7 @@ def command(
     data: str | None,
     show_all: bool,
     seed: int,
+    proof_seconds: float,
     encoding: str | None,
     table_encoding: str | None,
     sheet: str | None,
@@ -48,7 +70,7 @@ def command(
     if not show_all and len(words) > _SHOWN:
         words[_SHOWN:] = [f"and {len(words) - _SHOWN:,} more, which --all lists"]
     _show(words or ["The models have the same variables, terms and rules."])
-    comparisons = [measure(a, b, seed=seed)]
+    comparisons = [measure(a, b, seed=seed, proof_seconds=proof_seconds)]
     if data is not None:
         rows = table_for(Space(a, b), data, encoding=table_encoding, sheet=sheet, decimal=decimal)
         comparisons.append(measure(a, b, rows=rows))

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from fuzzcompile.cli import common, making
+from fuzzcompile.cli.diff import proof_option
 from fuzzcompile.diagnostics import printable
 from fuzzcompile.simplification.options import share
 
@@ -46,6 +47,7 @@ def _share(_context: click.Context, option: click.Parameter, text: str | None) -
 @click.option(
     "--seed", metavar="N", type=click.IntRange(0), default=0, help="Same seed, same file."
 )
+@proof_option
 @common.encoding_option
 @click.option("--table-encoding", metavar="NAME", help="The table's.  [default: detected]")
 @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]")
@@ -69,6 +71,7 @@ def command(path: str, output: str | None, encoding: str | None, sweep: bool, **
     from fuzzcompile.simplification import sweep as sweeping
 
     if sweep:
+        del given["proof_seconds"]
         with making.progress_bar() as progress:
             table = sweeping.sweep(model, progress=progress, **_chosen(given))
         _show(str(table), table.notes, aside=False)

@@ -1,10 +1,9 @@
 """A model and points of a Space in; out, what its emitted NumPy module answers there."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzcompile.bounding.domain import recoded
 from fuzzcompile.comparison.space import Space
 from fuzzcompile.learning.samples import Floats
 from fuzzcompile.model import Model
@@ -17,14 +16,14 @@ class Answers:
     """Results have a row for each output. A class is its index, and NaN is no answer."""
 
     def __init__(self, model: Model, space: Space) -> None:
-        self.model, self._space, self._evaluator = model, space, Evaluator(model)
+        self.model, self._space, self.evaluator = model, space, Evaluator(model)
 
     def __reduce__(self) -> tuple[type["Answers"], tuple[Model, Space]]:
         """A loaded module cannot be pickled, so another process compiles its own."""
         return Answers, (self.model, self._space)
 
     def at(self, points: Floats) -> Floats:
-        return np.array(self._evaluator.outputs(self._columns(points)))
+        return np.array(self.evaluator.outputs(self._columns(points)))
 
     def unfired(self, points: Floats, answers: Floats) -> Flags:
         """Where no rule gives an output its value, even if a default hides that."""
@@ -32,7 +31,7 @@ class Answers:
         for place, output in enumerate(self.model.outputs):
             if output.default is not None:
                 columns = self._columns(points)
-                flags[place] |= self._evaluator.unfired(place, columns, answers[place])
+                flags[place] |= self.evaluator.unfired(place, columns, answers[place])
         return flags
 
     def _columns(self, points: Floats) -> list[Floats]:
@@ -42,11 +41,3 @@ class Answers:
             values, labels = np.ascontiguousarray(points[:, place]), self._space.inputs[place]
             columns.append(recoded(values, labels.categories, variable.categories))
         return columns
-
-
-def recoded(values: Floats, old: Sequence[str], new: Sequence[str]) -> Floats:
-    """Indexes among some categories as indexes among others. One that is not there is NaN."""
-    if old == new:
-        return values
-    table = np.array([*(new.index(label) if label in new else np.nan for label in old), np.nan])
-    return table[np.where(np.isnan(values), len(old), values).astype(np.intp)]

@@ -1,19 +1,22 @@
 """Two models in; out, how far their answers differ, over some rows or the whole input range.
 
 Over the range, the models are tried at corners, breakpoints, rules' peaks and evenly spread points,
-and a local search then climbs from the worst of those. That measures; it proves nothing.
+and a local search then climbs from the worst of those. That only measures. Branch and bound then
+proves a limit where it can, and any worse point that it meets counts as measured.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from fuzzcompile.comparison.answers import Answers, recoded
+from fuzzcompile.bounding.domain import finite_range, recoded
+from fuzzcompile.comparison.answers import Answers
+from fuzzcompile.comparison.proof import largest_gap
 from fuzzcompile.comparison.result import ROUNDING, Change, Comparison, Example, Value
 from fuzzcompile.comparison.rows import rows_of, table_for
-from fuzzcompile.comparison.space import Space, finite_range, require_same_kind
+from fuzzcompile.comparison.space import Space, require_same_kind
 from fuzzcompile.diagnostics import listed, quoted
 from fuzzcompile.learning.columns import refusal
 from fuzzcompile.learning.samples import Floats
@@ -27,14 +30,16 @@ _EXAMPLES = 3
 _APART = 0.1  # examples differ by this share of some input's range
 
 
-def measure(a: Model, b: Model, *, rows: Any = None, seed: int = 0) -> Comparison:
+def measure(
+    a: Model, b: Model, *, rows: Any = None, seed: int = 0, proof_seconds: float = 0.0
+) -> Comparison:
     """`rows` is a table file, data frame or dict of columns. Variables are matched by name."""
     require_valid(a)
     require_valid(b)
     space = Space(a, b)
     pair = Pair(Answers(a, space), Answers(b, space), space)
     if rows is None:
-        return pair.compared(*pair.explored(seed), notes=(*space.notes(), *_lone_inputs(a, b)))
+        return pair.over_range(seed, proof_seconds, (*space.notes(), *_lone_inputs(a, b)))
     points, notes = rows_of(space, table_for(space, rows))
     return pair.compared(points, notes=tuple(notes))
 
@@ -54,6 +59,35 @@ class Pair:
     def __init__(self, a: Answers, b: Answers, space: Space) -> None:
         self.a, self.b, self.space = a, b, space
         self._matches = list(_matches(a.model, b.model))
+
+    def over_range(
+        self, seed: int, proof_seconds: float, notes: tuple[str, ...] = ()
+    ) -> Comparison:
+        points, worst = self.explored(seed)
+        found = self.compared(points, worst, notes)
+        numbers = [at for at, match in enumerate(self._matches) if not match.classes]
+        if not (proof_seconds and numbers):
+            return found
+        proofs = {
+            at: largest_gap(
+                (
+                    (self.a, self.a.model.outputs[self._matches[at].first].name),
+                    (self.b, self.b.model.outputs[self._matches[at].second].name),
+                ),
+                self.space,
+                worst,
+                found.changes[at].span,
+                proof_seconds / len(numbers),
+            )
+            for at in numbers
+        }
+        if worse := [p.point for at, p in proofs.items() if p.attained > found.changes[at].largest]:
+            found = self.compared(points, np.vstack([worst, *worse]), notes)
+        changes = (
+            change.with_proof(proofs[at].bound) if at in proofs else change
+            for at, change in enumerate(found.changes)
+        )
+        return replace(found, changes=tuple(changes))
 
     def explored(self, seed: int, effort: float = 1.0) -> tuple[Floats, Floats]:
         """Points across the range, and those that a search for the largest change ends at."""

@@ -1,8 +1,9 @@
 """What a comparison of two models' answers found, and how it reads."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from fuzzcompile.bounding.wording import rounded_up
 from fuzzcompile.diagnostics import counted
 from fuzzcompile.formats.dsl import name_text
 from fuzzcompile.learning.wording import figure
@@ -43,6 +44,12 @@ class Change:
     only_a: float  # the share of points at which only the first model answers
     only_b: float
     examples: tuple[Example, ...]  # the worst first, and then any with one answer only
+    at_most: float | None = None  # a proved limit on a number's change, wherever both answer
+
+    def with_proof(self, bound: float) -> "Change":
+        """A limit as wide as the range says nothing, unless the change is nearly that large."""
+        telling = bound < max(self.span, 2 * self.largest)
+        return replace(self, at_most=max(bound, self.largest)) if telling else self
 
     @property
     def largest_share(self) -> float:
@@ -52,7 +59,7 @@ class Change:
     def typical_share(self) -> float:
         return self.typical / self.span
 
-    def lines(self, point: str) -> Iterator[str]:
+    def lines(self, point: str, beside_proofs: bool = False) -> Iterator[str]:
         parts = []
         if self.is_class and self.largest:
             parts.append(f"another class at {percent(self.largest)} of {point}s")
@@ -65,6 +72,13 @@ class Change:
             if share:
                 parts.append(f"only the {which} model answers at {percent(share)} of {point}s")
         yield f"{name_text(self.output)}: {'; '.join(parts) or 'no change'}"
+        if self.at_most:
+            most, share = rounded_up(self.at_most), rounded_up(self.at_most / self.span)
+            yield f"  proved: at most {figure(most)} ({percent(share)}) wherever both models answer"
+        elif self.at_most == 0:
+            yield "  proved: no change wherever both models answer"
+        elif beside_proofs:
+            yield "  only measured, not proved"
         yield from (f"  {example}" for example in self.examples)
 
 
@@ -83,8 +97,10 @@ class Comparison:
     def __str__(self) -> str:
         point = "row" if self.over_rows else "point"
         where, amount = "data" if self.over_rows else "input range", counted(self.points, point)
-        lines = [line for change in self.changes for line in change.lines(point)]
-        return "\n  ".join([f"Change over the {where} (measured at {amount}, not proved):", *lines])
+        proofs = any(change.at_most is not None for change in self.changes)
+        lines = [line for change in self.changes for line in change.lines(point, proofs)]
+        basis = f"measured at {amount}{'' if proofs else ', not proved'}"
+        return "\n  ".join([f"Change over the {where} ({basis}):", *lines])
 
 
 def percent(share: float) -> str:

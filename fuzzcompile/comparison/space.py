@@ -6,19 +6,18 @@ Points are a matrix with a column for each input of any of the models. A categor
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
-from math import isfinite, prod
+from math import prod
 
 import numpy as np
 
+from fuzzcompile.bounding.domain import extent, finite_range, named
 from fuzzcompile.diagnostics import listed, quoted
 from fuzzcompile.learning.columns import refusal
 from fuzzcompile.learning.samples import Floats
-from fuzzcompile.model import Formula, Input, Model, Term, Variable
+from fuzzcompile.model import Input, Model, Term, Variable
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.terms import degree, landmarks
-
-_ASSUMED_RANGE = -1.0, 1.0
 
 
 class Space:
@@ -32,7 +31,7 @@ class Space:
         self.inputs = tuple(joined.values())
         self.places = {name: place for place, name in enumerate(joined)}
         self.is_category = np.array([bool(v.categories) for v in self.inputs])
-        self.low, self.high = np.array([_extent(v) for v in self.inputs]).reshape(-1, 2).T
+        self.low, self.high = np.array([extent(v) for v in self.inputs]).reshape(-1, 2).T
         self.breakpoints = [self._breakpoints(place) for place in range(len(self.inputs))]
 
     def notes(self) -> Iterator[str]:
@@ -66,10 +65,7 @@ class Space:
         return np.where(chances <= shares, moved, points)
 
     def named(self, point: Floats) -> dict[str, float | str]:
-        return {
-            variable.name: variable.categories[int(value)] if variable.categories else value
-            for variable, value in zip(self.inputs, point.tolist(), strict=True)
-        }
+        return named(self.inputs, point)
 
     def _spread(self, count: int, random: np.random.Generator) -> Floats:
         """Roberts' additive sequence, which is even in any dimension, at a random offset."""
@@ -120,10 +116,6 @@ class Space:
             return float(values[np.argmax(degree(ARRAYS, term.definition, values))])
 
 
-def finite_range(variable: Variable) -> tuple[float, float] | None:
-    return variable.range if variable.range and all(map(isfinite, variable.range)) else None
-
-
 def require_same_kind(a: Variable, b: Variable) -> None:
     if bool(a.categories) != bool(b.categories):
         name = quoted(a.name) if a.name == b.name else f"the output ({listed((a.name, b.name))})"
@@ -143,11 +135,3 @@ def _joined(a: Input, b: Input) -> Input:
         categories=tuple(dict.fromkeys((*a.categories, *b.categories))),
         default=a.default if a.default == b.default else None,
     )
-
-
-def _extent(variable: Input) -> tuple[float, float]:
-    if variable.categories:
-        return 0, len(variable.categories) - 1
-    shapes = [t.definition for t in variable.terms if not isinstance(t.definition, Formula)]
-    marks = {mark for shape in shapes for mark in landmarks(shape) if isfinite(mark)}
-    return variable.range or ((min(marks), max(marks)) if len(marks) > 1 else _ASSUMED_RANGE)

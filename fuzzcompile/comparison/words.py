@@ -27,6 +27,7 @@ def changes(a: Model, b: Model) -> list[str]:
         *_rules(a, b, renames),
         *_activations(a, b),
         *_expectations(a, b),
+        *_requirements(a, b),
     ]
 
 
@@ -199,3 +200,9 @@ def _expectations(a: Model, b: Model) -> Iterator[str]:
     for verb, lines in (("removed", old - new), ("added", new - old)):
         if lines:
             yield f"{verb} {counted(lines.total(), '`expect` line')}"
+
+
+def _requirements(a: Model, b: Model) -> Iterator[str]:
+    old, new = Counter(a.requirements), Counter(b.requirements)
+    for verb, lines in (("removed", old - new), ("added", new - old)):
+        yield from (f"{verb} `{phrases.requirement_text(line)}`" for line in lines)

@@ -1,19 +1,24 @@
 """A Model in, a smaller Model out: approximate passes if asked for, exact ones, and a report."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from fuzzcompile.analyse.expectations import unmet_expectations
+from fuzzcompile.analyse.requirements import decide
+from fuzzcompile.bounding.budget import WORK_PER_SECOND
 from fuzzcompile.codegen.driver import compile
+from fuzzcompile.comparison import PROOF_SECONDS
 from fuzzcompile.comparison.answers import Answers
 from fuzzcompile.comparison.result import ROUNDING
 from fuzzcompile.diagnostics import FuzzWarning, counted, listed
+from fuzzcompile.formats.dsl import requirement_text
 from fuzzcompile.learning.annotate import annotated
 from fuzzcompile.learning.evaluate import refuse_activation
 from fuzzcompile.learning.samples import Progress, Samples, silent
-from fuzzcompile.model import Model
+from fuzzcompile.model import Model, Requirement
 from fuzzcompile.model.validate import require_valid
 from fuzzcompile.simplification import exact, sets
 from fuzzcompile.simplification.evidence import Evidence, read_evidence, scores_of, split
@@ -47,6 +52,7 @@ def simplify_and_report(
     keep_names: bool = False,
     hold_out: bool = True,
     seed: int = 0,
+    proof_seconds: float = PROOF_SECONDS,
     progress: Progress = silent,
     **reading: str | None,
 ) -> Simplified:
@@ -64,6 +70,7 @@ def simplify_and_report(
         drop_inputs,
         keep_names,
         seed,
+        proof_seconds,
     )
     require_valid(model)
     if options.approximates:
@@ -92,7 +99,7 @@ def _with_held_out_score(
     trial = approximated(
         replace(original, expectations=()),
         evidence,
-        replace(options, drop_inputs=False),
+        replace(options, drop_inputs=False, proof_seconds=0.0),
         lambda stage, done: progress(f"second run: {stage}", done),
     )
     scores, notes = scores_of(original, trial.model, held), result.notes
@@ -124,13 +131,20 @@ def approximated(
         refused = merge_at(search, options.similarity, incomplete=options.incomplete)
         notes += [f"did not {name}: some inputs would have no firing rule" for name in refused]
     smallest = sum(size_of(exact.simplified(bare)))
+    held = [each for each in model.requirements if not _breaks(model, each, options)]
     for count in range(len(search.trail), 0, -1):
         trail = _finished(bare, tidied + search.trail[:count], options)
         last = trail[-1].model
         if options.tolerance is not None and sum(size_of(last)) >= smallest:
             continue  # the exact passes alone do as well
-        if judge.confirms(last):
-            result = _measured(_result(model, trail, ()), judge)
+        if not judge.confirms(last):
+            continue
+        if broken := next((each for each in held if _breaks(last, each, options)), None):
+            note = f"stopped short of steps that would break `{requirement_text(broken)}`"
+            notes += [] if note in notes else [note]
+            continue
+        result = _measured(_result(model, trail, ()), judge, options)
+        if result.over_range and judge.tolerates(result.over_range):
             last = _with_expectations(last, model, notes)
             if judge.samples and any("support " in rule.comment for rule in last.rules):
                 last = annotated(last, judge.samples)
@@ -169,9 +183,14 @@ def _result(original: Model, trail: list[Stage], notes: tuple[str, ...]) -> Simp
     return Simplified(model, size_of(original), steps_of(trail), notes=notes)
 
 
-def _measured(result: Simplified, judge: Judge) -> Simplified:
+def _breaks(model: Model, requirement: Requirement, options: Options) -> bool:
+    work = options.proof_seconds * WORK_PER_SECOND
+    return decide(model, requirement, math.inf, work=work).outcome == "refuted"
+
+
+def _measured(result: Simplified, judge: Judge, options: Options) -> Simplified:
     pair = judge.pair(Answers(result.model, judge.space))
-    result = replace(result, over_range=pair.compared(*pair.explored(judge.seed)))
+    result = replace(result, over_range=pair.over_range(judge.seed, options.proof_seconds))
     if judge.evidence:
         result = replace(result, over_data=pair.compared(judge.evidence.rows))
     if samples := judge.samples:

@@ -11,7 +11,7 @@ import numpy as np
 
 from fuzzcompile.comparison.answers import Answers, Flags
 from fuzzcompile.comparison.measure import Pair, gaps, span_of
-from fuzzcompile.comparison.result import ROUNDING
+from fuzzcompile.comparison.result import ROUNDING, Comparison
 from fuzzcompile.comparison.space import Space
 from fuzzcompile.learning.samples import Floats, Samples
 from fuzzcompile.model import Model
@@ -71,6 +71,15 @@ class Judge:
         answers = Answers(model, self.space)
         probes = filter(None, (self._rows, self._fresh(answers, self.seed, 1.0)))
         return not any(self._objection(answers, probe, 1.0) for probe in probes)
+
+    def tolerates(self, over_range: Comparison) -> bool:
+        """The final comparison may know a worse point than any that was sampled."""
+        if self.tolerance is None or self._rows:
+            return True
+        return all(
+            change.is_class or change.largest <= max(self.tolerance, ROUNDING) * span
+            for change, span in zip(over_range.changes, self.spans, strict=True)
+        )
 
     def losses(self, model: Model) -> Floats:
         assert self.samples

@@ -12,6 +12,7 @@ class Options:
     drop_inputs: bool = False
     keep_names: bool = False
     seed: int = 0
+    proof_seconds: float = 0.0
 
     @property
     def approximates(self) -> bool:
