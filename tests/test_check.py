@@ -109,12 +109,13 @@ def test_the_time_allowed_must_be_a_time(seconds):
 def test_the_library_gives_the_same_findings():
     found = fuzzcompile.examine(model := fuzzcompile.parse(GAP))
     assert [gap.witness for gap in found.gaps] == [(("x", 4.0),)]
-    assert [each.code for each in fuzzcompile.check(model)] == ["gap"]
+    assert [each.code for each in fuzzcompile.check(model, strict=True)] == ["gap"]
+    assert fuzzcompile.check(model) == []
 
 
 def test_a_model_without_tests_is_not_compiled():
     script = (
-        f"import sys, fuzzcompile as f; assert f.check(f.parse({GAP!r})); "
+        f"import sys, fuzzcompile as f; assert f.check(f.parse({GAP!r}), strict=True); "
         "assert not {'fuzzcompile.lower', 'scipy', 'duckdb'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -28,9 +28,10 @@ class Examination:
     gaps: tuple[Gap, ...] = ()
 
 
-def check(model: Model, seconds: float = PROOF_SECONDS) -> list[Diagnostic]:
-    """The model's errors and warnings, in the order of their places. Empty if it is sound."""
-    return list(examine(model, seconds).diagnostics)
+def check(model: Model, seconds: float = PROOF_SECONDS, strict: bool = False) -> list[Diagnostic]:
+    """What makes the `check` command fail: errors and, if `strict`, warnings. Empty if sound."""
+    found = examine(model, seconds).diagnostics
+    return [each for each in found if strict or each.severity == "error"]
 
 
 def examine(model: Model, seconds: float = PROOF_SECONDS) -> Examination:
