@@ -69,6 +69,7 @@ def test_without_the_work_a_true_claim_is_undecided():
          "only for x in 0..10, which is not clamped"),
         (formula("x", "input x in 0..10 unclamped"), "y <= 10 when x in 0..12", "refuted",
          "y is 12 at x 12"),
+        (LINE + "if x is high then y is b", "y >= 9 +- 0 when x > 0", "proved", ""),
         (formula("sqrt(x - 1)"), "y >= 0", "refuted", "y has no answer at x 0"),
         (CLASSES, "heat is off when season is summer", "proved", ""),
         (CLASSES, "heat is on when x <= 5 and season is not summer and x < 4.99", "proved", ""),

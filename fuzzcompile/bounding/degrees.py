@@ -5,6 +5,7 @@ ends of an interval give its exact image.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -33,11 +34,8 @@ def jumps(definition: Definition) -> list[float]:
 
 def degree(definition: Definition, x: Sloped) -> Sloped:
     if corners := terms.corners(definition):
-        heights = _monotone_between(
-            [at for at, _ in corners],
-            lambda at: outward(*[terms.polyline(ARRAYS, corners, at)] * 2, ulps=4),
-            x.value,
-        )
+        marks = [at for at, _ in corners]
+        heights = _monotone_between(marks, partial(_on_lines, corners), x.value)
         result = Sloped(heights, x.slope * _steepness(corners, x.value))
     else:
         kind = terms.curve(definition)
@@ -54,6 +52,12 @@ def degree(definition: Definition, x: Sloped) -> Sloped:
         smooth = smooth & ((at < x.value.low) | (x.value.high < at))
     value = result.value.only(~x.value.unknown).within(_DEGREES)
     return Sloped(value, result.slope.only(smooth)).settled()
+
+
+def _on_lines(corners: Sequence[tuple[float, float]], x: Num) -> Interval:
+    """A line is measured from its lower end, so nothing cancels and the error is relative."""
+    height = terms.polyline(ARRAYS, corners, x)
+    return outward(height, height, ulps=4)
 
 
 def _monotone_between(marks: Sequence[float], at: Callable[[Num], Num], x: Interval) -> Interval:

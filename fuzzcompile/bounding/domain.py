@@ -11,7 +11,9 @@ import numpy as np
 
 from fuzzcompile.bounding.degrees import jumps
 from fuzzcompile.bounding.intervals import Interval
+from fuzzcompile.limits import NARROWEST_WIDTH
 from fuzzcompile.model import Among, Constraint, Formula, Input, Variable, Within
+from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.terms import corners, landmarks
 from fuzzcompile.tables.cells import Floats
 
@@ -38,10 +40,9 @@ class Domain:
         return shares
 
     def centres(self, boxes: Interval) -> Floats:
-        middle = np.clip(boxes.middle, boxes.low, boxes.high)
-        return np.where(self.is_category, np.floor(middle), middle)
+        return self.held(np.clip(boxes.middle, boxes.low, boxes.high))
 
-    def has_jump(self, boxes: Interval) -> Floats:
+    def has_jump(self, boxes: Interval) -> Num:
         return np.array(
             [
                 np.searchsorted(places, high) > np.searchsorted(places, low)
@@ -49,7 +50,7 @@ class Domain:
             ]
         )
 
-    def halves(self, boxes: Interval, along: Floats) -> Interval:
+    def halves(self, boxes: Interval, along: Num) -> Interval:
         """All the lower parts and then the upper ones, cut at a term's corner if there is one."""
         starts, ends = boxes.low.copy(), boxes.high.copy()
         for place in np.unique(along):
@@ -130,9 +131,14 @@ def _limits(when: Iterable[Constraint]) -> tuple[float, float]:
     low, high = -math.inf, math.inf
     for each in when:
         assert isinstance(each, Within)
-        low = max(low, math.nextafter(each.low, math.inf) if each.low_open else each.low)
-        high = min(high, math.nextafter(each.high, -math.inf) if each.high_open else each.high)
+        low = max(low, _just_above(each.low) if each.low_open else each.low)
+        high = min(high, -_just_above(-each.high) if each.high_open else each.high)
     return low, high
+
+
+def _just_above(value: float) -> float:
+    """The very next number after 0 would underflow in any term, and so seem to be 0."""
+    return max(math.nextafter(value, math.inf), value + NARROWEST_WIDTH)
 
 
 def _narrowed(variable: Input, when: Sequence[Constraint]) -> Input:

@@ -96,7 +96,7 @@ class Interval:
         return self + -interval(other)
 
     def __rsub__(self, other: Num) -> "Interval":
-        return -self + other
+        return interval(other) - self
 
     def __mul__(self, other: Num) -> "Interval":
         if other is self:

@@ -9,6 +9,7 @@ from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.domain import Domain
 from fuzzcompile.bounding.intervals import Interval
 from fuzzcompile.bounding.outputs import Bounder
+from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.tables.cells import Floats
 
 
@@ -149,9 +150,9 @@ class _Trend:
     value: Interval
     slope: Interval
     centre: Interval
-    answers: Floats
+    answers: Num
 
-    def __getitem__(self, boxes: slice | Floats) -> "_Trend":
+    def __getitem__(self, boxes: Num) -> "_Trend":
         return _Trend(
             self.value[boxes], self.slope[:, boxes], self.centre[boxes], self.answers[boxes]
         )

@@ -13,6 +13,7 @@ import numpy as np
 from fuzzcompile.bounding.budget import Budget, OutOfBudgetError
 from fuzzcompile.bounding.domain import Domain
 from fuzzcompile.bounding.intervals import Interval
+from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.tables.cells import Floats
 
 _FIRST_SAMPLES, _SAMPLES = 128, 2048  # the first are tried whatever the budget
@@ -23,7 +24,7 @@ _MOST_WAITING = 4_000_000  # boxes times inputs, which bounds the memory
 
 class Quantity(Protocol):
     domain: Domain
-    reads: Floats  # a column that flags the inputs on which it depends
+    reads: Num  # a column that flags the inputs on which it depends
 
     def at(self, points: Floats) -> Floats:
         """Minus infinity where it does not apply."""
@@ -89,7 +90,7 @@ class Search:
         self._blame = np.hstack([self._blame[:, kept], blame])
         return True
 
-    def _divided(self, taken: Floats) -> tuple[Interval, Floats]:
+    def _divided(self, taken: Num) -> tuple[Interval, Floats]:
         """The parts, with the bounds of their wholes. Few boxes are halved several times over."""
         domain, boxes = self._domain, self._boxes[:, taken]
         blame, bounds = self._blame[:, taken], self._bounds[taken]

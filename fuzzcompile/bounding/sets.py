@@ -176,7 +176,8 @@ def _maxima(cells: Cells, sets: Sequence[Fired], height: Interval) -> Interval:
     if output.aggregation != "max" or not plain or by_magnitude:
         return anywhere
     # The union's highest points are those of its highest sets, of which any may be the only one.
-    certain, reached, first, last = possible, np.False_, -np.inf, np.inf
+    certain, reached = possible, np.False_
+    first, last = np.full_like(top, -np.inf), np.full_like(top, np.inf)
     for fired in sets:
         peak = Sloped(cells.shape(fired).each(np.max))
         tallest = joined(fired.implication, fired.strength, peak).value.high[0]

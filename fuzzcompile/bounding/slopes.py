@@ -55,7 +55,7 @@ class Sloped:
         return self + -sloped(other)
 
     def __rsub__(self, other: Num) -> "Sloped":
-        return -self + other
+        return sloped(other) - self
 
     def __mul__(self, other: Num) -> "Sloped":
         other = sloped(other)
@@ -148,10 +148,11 @@ def _slope_of(function: str, result: Interval, a: Sloped, b: Sloped | None = Non
     return (a.slope - times * b.slope).only(times.low == times.high)
 
 
-@dataclass(frozen=True, slots=True)
 class SlopeArithmetic:
-    continuous: bool  # whether the two sides of every `where` are known to meet
-    tiny: float = INTERVALS.tiny
+    tiny = INTERVALS.tiny
+
+    def __init__(self, *, continuous: bool) -> None:
+        self.continuous = continuous  # whether the two sides of every `where` are known to meet
 
     def where(self, condition: Num, chosen: Num, otherwise: Num) -> Sloped:
         test, a, b = truth(condition), sloped(chosen), sloped(otherwise)

@@ -3,7 +3,7 @@
 Rules of one structure are bounded together, so the number of NumPy calls does not grow with them.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -29,7 +29,7 @@ class Strengths:
         self._weights = np.array([[rule.weight] for rule in rules], float)
         conditions = [rule.condition or _ALWAYS for rule in rules]
         self._tests: dict[Is, int] = {}
-        alike: dict[Hashable, list[int]] = {}
+        alike: dict[object, list[int]] = {}
         for place, condition in enumerate(conditions):
             alike.setdefault(_structure(condition), []).append(place)
         self._groups = [
@@ -75,7 +75,7 @@ class Strengths:
         return reduce(partial(joined, norm), (self._truth(each, tests) for each in operands))
 
 
-def _structure(condition: Condition) -> Hashable:
+def _structure(condition: Condition) -> object:
     if isinstance(condition, Is):
         return None
     operands = [condition.operand] if isinstance(condition, Not) else condition.operands
