@@ -1,6 +1,5 @@
 """The example page, in a real browser."""
 
-import os
 import shutil
 import threading
 from functools import partial
@@ -8,14 +7,13 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from chromium import FLAGS, needs_chromium
 
 import fuzzcompile
 from fuzzcompile import formats
 from fuzzcompile.verification.toolchain import output_of
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-QUIET = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
---disable-component-update --disable-sync"""
 
 
 @pytest.fixture
@@ -31,11 +29,9 @@ def address(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@needs_chromium
 def test_the_page_shows_the_tip_and_the_rules_that_fired(address, tmp_path):
-    flags = [*QUIET.split(), f"--user-data-dir={tmp_path / 'profile'}"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("--no-sandbox")  # Chromium will not start as root with it
+    flags = [*FLAGS, f"--user-data-dir={tmp_path / 'profile'}"]
     page = output_of(["chromium", *flags, "--dump-dom", address])
     assert "Tip 19.86%" in page
     assert "if service is good then tip is medium" in page

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fuzzcompile.model import Formula, Variable
-from fuzzcompile.model.terms import landmarks
+from fuzzcompile.bounding import domain
+from fuzzcompile.model import Input, Variable
 from fuzzcompile.reporting.rendering import shortened, text_width
 from fuzzcompile.tables.cells import Floats
 
@@ -85,12 +85,7 @@ def extent(variable: Variable) -> tuple[float, float]:
     """The range or, without one, the stretch where the shapes vary. A category has unit width."""
     if variable.categories:
         return -0.5, len(variable.categories) - 0.5
-    if variable.range and all(map(math.isfinite, variable.range)):
-        return spanning(variable.range)
-    shapes = (t.definition for t in variable.terms if not isinstance(t.definition, Formula))
-    low, high = variable.range or (-math.inf, math.inf)
-    marks = (mark for shape in shapes for mark in landmarks(shape) if low <= mark <= high)
-    return spanning([low, high, *marks])
+    return spanning(domain.extent(Input(variable.name, variable.range, variable.terms)))
 
 
 def title_of(variable: Variable) -> str:

@@ -4,8 +4,7 @@ import math
 from collections.abc import Collection
 from typing import NamedTuple
 
-from fuzzcompile.comparison.measure import measure
-from fuzzcompile.comparison.words import changes
+from fuzzcompile.comparison.difference import diff
 from fuzzcompile.model import Model, Variable
 from fuzzcompile.reporting.axes import WIDTH
 from fuzzcompile.reporting.memberships import membership_plot, shaped
@@ -61,11 +60,12 @@ def before_and_after(before: Model, after: Model, threshold: float) -> BeforeAnd
             continue
         plot = membership_plot(new, f"after {name}", like=old) if new and kept else None
         found.append(Change(name, membership_plot(old, f"before {name}"), plot, graph))
+    difference = diff(before, after)
     return BeforeAndAfter(
         after.name,
         (size_of(before), size_of(after)),
-        str(measure(before, after)).split("\n"),
-        changes(before, after),
+        str(difference.over_range).split("\n"),
+        list(difference.words),
         found,
         unchanged,
         threshold,

@@ -1,6 +1,7 @@
 """A model and a point in; out, a map of one output as one or two inputs vary about that point."""
 
 import math
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress, groupby
@@ -24,7 +25,8 @@ THIN = 6
 """A gap narrower than this is drawn as a line or a dot, since hatching would not show."""
 
 _UNFIRED, _BLANK = -1, -2  # in place of a cell's colour
-_COLUMNS, _ROWS, _ALONG_A_LINE = 144, 108, 716
+_COLUMNS, _ROWS, _ALONG_A_LINE = 36, 27, 179  # at the coarsest
+_SECONDS_TO_REFINE = 0.5
 _BANDS = 18
 
 
@@ -110,9 +112,26 @@ class Survey:
 
 
 def survey(evaluator: Evaluator, place: int, holes: Sequence[Hole] = ()) -> Survey:
+    """About the starting point. A model that has no closed form is slow, and gets fewer cells."""
+    varied = varied_for(evaluator.model, evaluator.model.outputs[place])
+    for detail in (1, 2, 4):
+        shape = (_ROWS * detail, _COLUMNS * detail) if varied[1:] else (1, _ALONG_A_LINE * detail)
+        started = time.process_time()
+        found = _surveyed(evaluator, place, holes, varied, shape)
+        if time.process_time() - started > _SECONDS_TO_REFINE:
+            break
+    return found
+
+
+def _surveyed(
+    evaluator: Evaluator,
+    place: int,
+    holes: Sequence[Hole],
+    varied: list[int],
+    shape: tuple[int, int],
+) -> Survey:
     model, output = evaluator.model, evaluator.model.outputs[place]
-    point, varied = starting_point(model), varied_for(model, output)
-    shape = (_ROWS, _COLUMNS) if varied[1:] else (1, _ALONG_A_LINE)
+    point = starting_point(model)
     columns = [np.full(shape, held) for held in point]
     columns[varied[0]][:] = _centres(model.inputs[varied[0]], shape[1])
     if varied[1:]:
