@@ -276,3 +276,13 @@ def test_a_set_outside_the_range_counts_as_not_fired():
 def test_numbers_that_arithmetic_cannot_hold_are_refused(output):
     with pytest.raises(fuzzcompile.FuzzError, match=r"1e[-+]30"):
         fuzzcompile.parse(f"{ANY_INPUT}output y {output}\nalways y is a")
+
+
+def test_a_set_scaled_past_one_is_cut_off_there():
+    model = fuzzcompile.parse(
+        "using implication = product\ninput x in 0..1: low, high\n"
+        "output y in 0..4 using aggregation = probabilistic_sum\na = triangle(0, 0, 4)\n"
+        "if x is high then y is a with 2\nif x is low then y is a"
+    )
+    # Level at 1 as far as 2, and then falling to 0 at 4.
+    assert fuzzcompile.compile(model).predict(1.0) == pytest.approx(14 / 9, abs=4e-5)

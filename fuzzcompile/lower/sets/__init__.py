@@ -11,7 +11,7 @@ import numpy as np
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, listed
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.levels import levels
-from fuzzcompile.lower.scene import Scene
+from fuzzcompile.lower.scene import Firing, Scene
 from fuzzcompile.lower.sets.bisector import bisector_by_cells
 from fuzzcompile.lower.sets.curved_layers import centroid_by_tables
 from fuzzcompile.lower.sets.edges import maxima_at_edges
@@ -25,6 +25,7 @@ from fuzzcompile.lower.sets.quadrature import centroid_by_constants, centroid_by
 from fuzzcompile.lower.sets.sampled import from_samples
 from fuzzcompile.lower.sets.singletons import from_singletons
 from fuzzcompile.model import Conclusion, Output
+from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import MAXIMA
 from fuzzcompile.model.sampling import sample_places, sample_weights, sampling_of
 from fuzzcompile.model.terms import has_only_singletons
@@ -106,4 +107,12 @@ def fired_sets(scene: Scene, output: Output) -> Fired:
     placed.sort(key=lambda firing: firing.number)
     norm = "max" if output.aggregation == "max" else "sum"
     joined = levels(scene, output.name, labels, placed, norm)
-    return Fired(scene.b, output, list(sets), [entry for entry, _ in entries], joined)
+    strong = any(map(_may_pass_one, firings))
+    return Fired(scene.b, output, list(sets), [entry for entry, _ in entries], joined, strong)
+
+
+def _may_pass_one(firing: Firing) -> bool:
+    """By its weight, or by a sum of degrees or of activations."""
+    tests = list(propositions(firing.rule.condition))
+    adds = firing.operators.disjunction == "sum" and len(tests) > 1
+    return firing.rule.weight > 1 or adds or any(test.by_activation for test in tests)

@@ -31,6 +31,7 @@ class Fired:
     sets: list[FuzzySet]
     entries: list[Entry]
     joined: Levels
+    may_pass_one: bool  # whether a rule may be stronger than 1
 
     @property
     def aggregation(self) -> str:

@@ -124,7 +124,10 @@ def centroid_by_quadrature(fired: Fired) -> Answer | None:
     # Only under max and sum is more accuracy promised than these nodes give.
     if is_exact(fired) and (b.machine.walks or fired.aggregation != "bounded_sum"):
         return None
-    if implications <= _SMOOTH_IMPLICATIONS and fired.aggregation in _SMOOTH_AGGREGATIONS:
+    # A set scaled past 1 is cut off there, which bends it.
+    cut_off = fired.may_pass_one and "product" in implications and fired.aggregation != "sum"
+    smooth = implications <= _SMOOTH_IMPLICATIONS and fired.aggregation in _SMOOTH_AGGREGATIONS
+    if smooth and not cut_off:
         x, weights = _smooth_nodes(fired)
     else:
         # Scaling keeps a tail as faint beside its peak as it is, where a cut may raise it.
