@@ -230,6 +230,9 @@ class Inference:
         def around_centre(slope: Interval) -> Interval:
             return centre.widened((slope.magnitude * self._reach).sum(axis=0) * (1 + 1e-12))
 
+        # Should the code miss its promise, nothing may be proved from its answer.
+        held = _held(output, Sloped(value)).value
+        value = value.only(~(fires.certain & ((centre < held) | (centre > held)).certain))
         smooth = fires.certain & np.isfinite(value.magnitude)
         unclamped = (value.low > low) & (value.high < high) if output.clamped else True
         value = value.within(around_centre(found.slope(value)).only(smooth & unclamped))
@@ -245,8 +248,10 @@ class Inference:
         value = value.within(around_centre(slope))
         if self._directions > self._inputs:
             centre = centre.widened(slope.magnitude[-1])
-            drift = np.eye(self._directions)[-1, :, None] * error * (value.low < value.high)
-            self._values[output.name] = Sloped(value[None], slope.widened(drift)[:, None])
+            drift = np.eye(self._directions)[-1, :, None] * error
+            self._values[output.name] = Sloped(
+                value.widened(error)[None], slope.widened(drift)[:, None]
+            )
         return Bounds(value, slope, centre, answers, np.zeros((0, self._boxes), bool))
 
     def _is_accurate(self, output: Output) -> Num:

@@ -100,6 +100,9 @@ def _check_usage(output: str | None, sweep: bool, given: dict[str, Any]) -> None
             raise click.UsageError(f"--{name.replace('_', '-')} {reason}")
 
     if sweep:
+        source = click.get_current_context().get_parameter_source("proof_seconds")
+        if source is click.core.ParameterSource.COMMANDLINE:
+            refuse(("proof_seconds",), "does not go with --sweep, which only measures")
         unused = "output", "tolerance", "similarity", "drop_inputs", "keep_names"
         refuse(unused, "does not go with --sweep, which writes no model")
     elif "tolerance" not in chosen and "similarity" not in chosen:
