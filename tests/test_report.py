@@ -155,10 +155,11 @@ def test_residuals_keep_the_worst_row_and_the_table_stays_out(tmp_path):
 def test_a_second_model_adds_the_sets_before_and_after_and_their_graph(tmp_path):
     twins = "ramp(4, 0)\n    lowish = ramp(5, 0)"  # areas of 2 and 2.5, one inside the other
     before = fuzzcompile.parse(BROKEN_LINE.replace("ramp(4, 0)", twins))
-    _, plots = plots_of(before, tmp_path, simplified=fuzzcompile.parse(BROKEN_LINE))
+    after = fuzzcompile.parse(BROKEN_LINE.replace("high", "renamed"))
+    _, plots = plots_of(before, tmp_path, simplified=after)
     old, new, graph = (plots[f"{kind}-x"].titled() for kind in ("before", "after", "similarity"))
-    assert (list(old), list(new)) == (["low", "lowish", "high"], ["low", "high"])
-    assert old["high"].get("stroke") == new["high"].get("stroke")
+    assert (list(old), list(new)) == (["low", "lowish", "high"], ["low", "renamed"])
+    assert old["high"].get("stroke") == new["renamed"].get("stroke")
     assert [title for title in graph if " and " in title] == ["low and lowish: 0.80"]
     assert [name for name in old if graph[name].get("fill") == "#fff"] == ["lowish"]
 

@@ -159,6 +159,14 @@ def test_gaps_beyond_those_that_check_names_are_marked_too(opened):
     assert marked == {(x, y) for x in (1, 3, 5) for y in (1, 3, 5)}
 
 
+def test_shares_are_shown_where_strengths_underflow(opened):
+    narrow = BROKEN_LINE.replace("ramp(4, 0)", "gaussian(0, 0.1)")
+    page = opened(fuzzcompile.parse(narrow.replace("ramp(6, 10)", "gaussian(10, 0.1)")))
+    assert page.inner_text("#answer-0") == "6"  # halfway, so the mean of 5 and 7
+    assert page.locator("#output-0 .amount").all_inner_texts() == ["0.50", "0.50"]
+    assert page.inner_text("#firing-count") == "All are too faint to list."
+
+
 def test_one_input_gives_a_line(opened):
     page = opened(fuzzcompile.parse(BROKEN_LINE))
     assert [colours(page, share, 0.5)[0] for share in (0.3, 0.5)] == ["#fff", None]

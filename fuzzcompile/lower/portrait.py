@@ -4,21 +4,22 @@ from collections.abc import Mapping
 
 from fuzzcompile.kernel.builder import Machine
 from fuzzcompile.kernel.ir import Kernel
-from fuzzcompile.lower.levels import activations, may_underflow
-from fuzzcompile.lower.scale import Linear
-from fuzzcompile.lower.scene import Scene
+from fuzzcompile.lower.levels import activations, by_term, levels, may_underflow
+from fuzzcompile.lower.scene import Scene, term_names
 from fuzzcompile.lower.selection import select
 from fuzzcompile.lower.sets import fired_sets
 from fuzzcompile.lower.sets.geometry import Floats
 from fuzzcompile.model import Model
 from fuzzcompile.model.dependencies import evaluation_order
+from fuzzcompile.model.operators import activation_norm
 
 
 def lower_portrait(model: Model, machine: Machine, places: Mapping[str, Floats]) -> Kernel:
     """The kernel takes the inputs and then the outputs, and gives an array for each output.
 
     For an output in `places`, which needs a rule, it holds the height of the joined set at each
-    place. For any other it holds how strongly the rules concluded each term or class.
+    place. For any other it holds how strongly the rules concluded each term or class. Levels that
+    would underflow are scaled up together, as they are for the answer.
     """
     scene = Scene(model, machine, activations, select, commented=False)
     answers = {output.name: scene.b.parameter(output.name) for output in model.outputs}
@@ -28,7 +29,8 @@ def lower_portrait(model: Model, machine: Machine, places: Mapping[str, Floats])
             fired = fired_sets(scene, output)
             tally = fired.joined_at([each.sample(places[output.name]) for each in fired.sets], 6)
         else:
-            tally = activations(scene, output, Linear(scene.b))
+            firings, norm = by_term(scene, output), activation_norm(output)
+            tally = levels(scene, output.name, term_names(output), firings, norm).values
         arrays[output.name] = tally.array()
         scene.missing(output)
         faint = may_underflow(scene, scene.firings[output.name])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fuzzcompile.comparison.difference import diff
 from fuzzcompile.model import Model, Variable
 from fuzzcompile.reporting.axes import WIDTH
-from fuzzcompile.reporting.memberships import membership_plot, shaped
+from fuzzcompile.reporting.memberships import membership_plot, origins, shaped
 from fuzzcompile.reporting.rendering import Figure, figure
 from fuzzcompile.simplification.sets.similarity import similarity_graph
 from fuzzcompile.simplification.size import Size, size_of
@@ -54,7 +54,7 @@ def before_and_after(before: Model, after: Model, threshold: float) -> BeforeAnd
             continue
         new = variables.get(name)
         kept = shaped(new) if new else []
-        graph = _graph(old, {term.name for term in kept}, threshold)
+        graph = _graph(old, set(origins(shaped(old), kept).values()), threshold)
         if kept == shaped(old) and not graph:
             unchanged.append(name)
             continue
@@ -72,7 +72,7 @@ def before_and_after(before: Model, after: Model, threshold: float) -> BeforeAnd
     )
 
 
-def _graph(variable: Variable, kept: Collection[str], threshold: float) -> Figure | None:
+def _graph(variable: Variable, kept: Collection[int], threshold: float) -> Figure | None:
     """The sets on a ring, with those that are joined side by side. None if no two are alike."""
     import networkx as nx
 
@@ -89,7 +89,7 @@ def _graph(variable: Variable, kept: Collection[str], threshold: float) -> Figur
     for step, name in enumerate(names):
         angle = math.pi + 2 * math.pi * step / len(names)
         x, y = WIDTH / 2 + radius * math.cos(angle), middle + radius * math.sin(angle)
-        nodes[name] = _Node(name, order[name], name in kept, angle, x, y)
+        nodes[name] = _Node(name, order[name], order[name] in kept, angle, x, y)
     edges = [
         (nodes[a], nodes[b], similarity)
         for a, b, similarity in graph.edges(data="similarity")

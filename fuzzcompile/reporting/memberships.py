@@ -46,13 +46,26 @@ def set_places(output: Variable) -> Floats:
     return np.union1d(places(output, terms[:_MOST_DRAWN]), np.linspace(*axes.extent(output), 359))
 
 
+def origins(before: Sequence[Term], after: Sequence[Term]) -> dict[str, int]:
+    """The place that each set of `after` had, or a place beyond them all if it is new.
+
+    Simplifying renames sets and tuning moves them, so either the shape or the name may tell.
+    """
+    same = {term: place for place, term in enumerate(before)}
+    by_shape = {term.definition: place for term, place in reversed(same.items())}
+    by_name = {term.name: place for term, place in same.items()}
+    return {
+        term.name: same.get(term, by_shape.get(term.definition, by_name.get(term.name, new)))
+        for new, term in enumerate(after, len(before))
+    }
+
+
 def membership_plot(
     variable: Variable, name: str, *, like: Variable | None = None, joined: bool = False
 ) -> Figure:
     """Colours and scale are those of `like`. With `joined`, a page can fill in an output's set."""
     terms, across = shaped(variable), axes.axis_of(like or variable)
-    order = dict.fromkeys(term.name for term in (*shaped(like or variable), *terms))
-    colours = {label: place for place, label in enumerate(order)}
+    colours = origins(shaped(like or variable), terms)
     top = 2.0 * LINE + 8
     up = Axis("degree", 0.0, 1.0, top + _HEIGHT, top)
     curves = [_curve(variable, t, colours[t.name], across, up) for t in terms[:_MOST_DRAWN]]

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fuzzcompile.analyse.coverage import coverage
 from fuzzcompile.diagnostics import FuzzError
 from fuzzcompile.listings.document import Bullets, Numbered, Paragraph, Part, Table
 from fuzzcompile.model import Model
 from fuzzcompile.model.validate import require_valid
 from fuzzcompile.reporting import response
+from fuzzcompile.reporting.holes import holes_in
 from fuzzcompile.reporting.listing import listing_parts
 from fuzzcompile.reporting.memberships import membership_plot, shaped
 from fuzzcompile.reporting.rendering import Figure, render, shortened
@@ -17,6 +19,7 @@ _MOST_PLOTS, _MOST_MAPS = 12, 2
 _PLOTS_LENGTH, _LISTING_LENGTH = 300_000, 60_000  # in characters
 _MOST_ITEMS, _MOST_CELLS = 40, 400
 _MOST_RULES_MAPPED = 2_000  # a map needs the model compiled, and a display should not wait
+_SECONDS_FOR_GAPS = 0.3
 _SENTENCE_ROOM = 5_000
 
 
@@ -50,9 +53,9 @@ def _plots(model: Model) -> Iterator[Figure]:
     for variable in plottable[:_MOST_PLOTS]:
         yield membership_plot(variable, variable.name)
     if len(model.rules) <= _MOST_RULES_MAPPED:
-        evaluator = Evaluator(model)
+        evaluator, covered = Evaluator(model), coverage(model, _SECONDS_FOR_GAPS)
         for place, output in enumerate(model.outputs[:_MOST_MAPS]):
-            survey = response.survey(evaluator, place)
+            survey = response.survey(evaluator, place, holes_in(model, output, covered[place].gaps))
             yield response.response_plot(model, survey, response.colouring(output, survey.ends))
 
 

@@ -111,7 +111,7 @@ class Survey:
         return [known.min(), known.max()] if known.size else list(axes.extent(self.output))
 
 
-def survey(evaluator: Evaluator, place: int, holes: Sequence[Hole] = ()) -> Survey:
+def survey(evaluator: Evaluator, place: int, holes: Sequence[Hole]) -> Survey:
     """About the starting point. A model that has no closed form is slow, and gets fewer cells."""
     varied = varied_for(evaluator.model, evaluator.model.outputs[place])
     for detail in (1, 2, 4):
