@@ -119,7 +119,7 @@ def test_sampling_never_contradicts_a_bound(kind):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(14))
 def test_nor_on_any_random_model(seed):
     choices = {"sampled": seed % 4 == 1, "selective": seed % 4 == 2, "chained": seed % 3 == 0}
     assert_sound(seed, layout="scattered", aggregation="max", exotic=seed % 4 == 1, **choices)

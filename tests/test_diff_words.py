@@ -68,6 +68,7 @@ def test_the_command_gives_the_words_and_the_worst_inputs(diff, tmp_path):
     result = diff(TEXT.replace("b = 4", "b = 6"), "--data", "rows.csv")
     said, over_range, over_data = result.stdout.split("\n\n")
     assert result.exit_code == 0
+    assert "proved: at most 2" in over_range and "not proved" in over_data
     assert said == "changed the term `b` of `y` from 4 to 6"
     assert "largest 2 (25% of its range)" in over_range
     assert "2 becomes 3 at x = 5, z = 0" in over_data
@@ -80,8 +81,10 @@ def test_equal_models(diff):
 
 
 def test_a_long_list_is_cut_unless_all_is_asked_for(diff):
-    assert "and 10 more" in diff(TEXT + SECOND * 50).stdout
-    assert diff(TEXT + SECOND * 50, "--all").stdout.count("added the rule") == 50
+    assert "and 10 more" in diff(TEXT + SECOND * 50, "--proof-seconds=0").stdout
+    everything = diff(TEXT + SECOND * 50, "--all", "--proof-seconds=0")
+    assert "not proved" in everything.stdout
+    assert everything.stdout.count("added the rule") == 50
 
 
 def test_faults(diff):

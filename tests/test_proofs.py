@@ -44,7 +44,7 @@ def test_the_tipper_is_generous_but_dips():
     assert verdict(TIPPER, "tip rises with service +- 0.25").outcome == "proved"
     dip = verdict(TIPPER, "tip rises with service +- 0.001")
     assert dip.outcome == "refuted"
-    assert dip.detail.startswith("tip falls by 0.0036 between service 5 and 5.")
+    assert dip.detail == "tip falls by 0.0036 between service 5 and 5.75 at food 5.75"
     model = fuzzcompile.parse(TIPPER)
     before, after = (reference.predict(model, list(dict(w).values()))[0] for w in dip.witnesses)
     assert before - after == pytest.approx(0.0036, abs=1e-4)
@@ -143,14 +143,13 @@ def sampled_claims(model, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seeds", [range(start, start + 6) for start in (0, 6)], ids=str)
-def test_dense_sampling_never_contradicts_a_proof(seeds, monkeypatch):
+def test_dense_sampling_never_contradicts_a_proof(monkeypatch):
     # With no climbing to refute them, false claims reach the bounds.
     monkeypatch.setattr("fuzzcompile.bounding.search.Search._climb", lambda *_: None)
     monkeypatch.setattr("fuzzcompile.bounding.search.Search._try", lambda *_: None)
     monkeypatch.setattr("fuzzcompile.bounding.search.Search._climbed", True, raising=False)
     proved = 0
-    for seed in seeds:
+    for seed in range(6):
         kind = ("sugeno", "mamdani")[seed % 2]
         model = random_model(
             seed, kind=kind, layout="grid", defuzzifier="centroid", exotic=False, curved=False

@@ -84,12 +84,12 @@ def test_an_input_that_makes_no_difference_goes_exactly_under_a_product():
 def test_under_min_it_needs_a_tolerance_and_the_change_is_stated():
     model = grid(bumpy, operator="min")
     assert "w" in inputs_read(simplify(model))
-    result = simplify_and_report(model, tolerance="4%")
+    result = simplify_and_report(model, tolerance="4%", proof_seconds=0.1)
     assert inputs_read(result.model) == {"x", "z"}
     assert result.model.inputs[2].name == "w"
     stated = result.over_range.changes[0].largest_share
     assert 0.01 < largest_change(model, result.model) <= stated <= 0.04
-    assert "not proved" in str(result) and "Exact:" not in str(result)
+    assert "measured at" in str(result) and "Exact:" not in str(result)
     assert "w" in inputs_read(simplify(model, tolerance=0.005))
 
 
@@ -183,7 +183,7 @@ def noisy_rows(model):
 def test_with_answers_the_tolerance_is_of_the_score():
     model = parse(TWINS)
     data = noisy_rows(model)
-    result = simplify_and_report(model, tolerance="5%", data=data)
+    result = simplify_and_report(model, tolerance="5%", data=data, proof_seconds=0)
     before, after = (
         np.mean((answers(each, data) - data["y"]) ** 2) ** 0.5 for each in (model, result.model)
     )
@@ -200,13 +200,13 @@ def test_a_loss_that_the_fitted_rows_hide_shows_on_held_out_ones():
     random = np.random.default_rng(0)
     data = {variable.name: random.uniform(0, 10, 16) for variable in model.inputs}
     data["y"] = answers(model, data) + random.normal(0, 1, 16)
-    result = simplify_and_report(model, tolerance="1%", data=data)
+    result = simplify_and_report(model, tolerance="1%", data=data, proof_seconds=0)
     held = result.scores.held_out
     assert result.scores.after <= 1.01 * result.scores.before
     assert held.rows == 4 and held.after > 2 * held.before
     assert "RMSE on 4 rows held out of a second run" in str(result)
     assert any("tolerance did not hold" in note for note in result.notes)
-    assert simplify(model, tolerance="1%", data=data) == result.model
+    assert simplify(model, tolerance="1%", data=data, proof_seconds=0) == result.model
 
 
 def test_a_sweep_brackets_each_score():
@@ -223,8 +223,8 @@ def test_a_sweep_brackets_each_score():
 def test_any_model_stays_within_the_tolerance_and_always_comes_out_the_same(seed):
     model = random_model(seed, layout="scattered", rules=5)
     with warnings.catch_warnings(action="ignore", category=FuzzWarning):
-        small = simplify(model, tolerance="5%")
-        assert seed or simplify(model, tolerance=0.05) == small
+        small = simplify(model, tolerance="5%", proof_seconds=0.1)
+        assert seed or simplify(model, tolerance=0.05, proof_seconds=0.1) == small
     for change in fuzzcompile.diff(model, small, seed=7).over_range.changes:
         assert change.largest_share <= 0.055 and change.only_a == 0
 

@@ -93,10 +93,11 @@ class Plan:
         return self._cells[key]
 
     def breadth(self, cells: int) -> int:
-        """The most items that any array has for one box."""
+        """About the most items that an array has for one box. Few of many rules fire in it."""
         rules = (each.strengths.count for blocks in self.blocks.values() for each in blocks)
+        firing = (min(count, max(count // 30, 64)) for count in rules)
         sets = (o for o in self.outputs if o.defuzzifier in SET_DEFUZZIFIERS)
-        return max([1, *rules, *(len(self.cells(output, cells).widths) for output in sets)])
+        return max([1, *firing, *(len(self.cells(output, cells).widths) for output in sets)])
 
 
 class Inference:
@@ -182,9 +183,14 @@ class Inference:
         """For each conclusion, an item for each of its rules that may fire in any of the boxes."""
         fired = []
         for rules, implication, places in self._plan.blocks[output.name]:
-            self._spend(rules.steps + len(places), rules.size)
-            strengths, selected = rules.over(self._degree)
-            for conclusion, own in places.items():
+            awake, strengths, selected = rules.over(self._degree, self._spend)
+            items = np.full(rules.count, -1)
+            items[awake] = np.arange(len(awake))
+            for conclusion, drawing in places.items():
+                own = items[drawing]
+                if not len(own := own[own >= 0]):
+                    continue
+                self._spend(1, len(own))
                 strength = degrees.with_hedges(conclusion.degree_hedges, strengths[own])
                 if selected is not None:
                     own_turn = Truth(selected.certain[own], selected.possible[own])

@@ -64,11 +64,13 @@ class Bounder:
         return self.subject.answers(points)[self.output.name]
 
     def over(self, boxes: Interval, budget: Budget) -> Bounds:
+        order = np.lexsort(boxes.low)  # neighbours fire the same rules, so they go together
+        back = np.argsort(order)
         with np.errstate(all="ignore"):
-            parts = list(self._parts(boxes, budget))
+            parts = list(self._parts(boxes[:, order], budget))
 
         def joined(pairs: list[tuple[Floats, Floats]]) -> list[Floats]:
-            return [np.concatenate(ends, axis=-1) for ends in zip(*pairs, strict=True)]
+            return [np.concatenate(ends, axis=-1)[..., back] for ends in zip(*pairs, strict=True)]
 
         def interval(bounds: list[Interval]) -> Interval:
             ends = joined([(each.low, each.high) for each in bounds])
@@ -79,7 +81,7 @@ class Bounder:
             interval([part.slope[: len(boxes.low)] for part in parts]),
             interval([part.centre for part in parts]),
             Truth(*joined([(part.answers.certain, part.answers.possible) for part in parts])),
-            np.concatenate([part.classes for part in parts], axis=-1),
+            np.concatenate([part.classes for part in parts], axis=-1)[..., back],
         )
 
     def _parts(self, boxes: Interval, budget: Budget) -> Iterator[Bounds]:

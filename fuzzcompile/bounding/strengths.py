@@ -6,6 +6,7 @@ Rules of one structure are bounded together, so the number of NumPy calls does n
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,22 @@ from fuzzcompile.model.operators import TIE
 _ALWAYS = Is("", None)
 
 
+class _Group(NamedTuple):
+    """Rules with the structure of one condition. `tests` has a column for each."""
+
+    condition: Condition
+    places: Num
+    tests: Num
+
+
+class Firing(NamedTuple):
+    """An item for each rule at `places`. The others have no strength in any of the boxes."""
+
+    places: Num
+    strengths: Sloped
+    selected: Truth | None  # by an activation method
+
+
 class Strengths:
     """Of some rules of a block, or of all if it has an activation method."""
 
@@ -33,34 +50,45 @@ class Strengths:
         for place, condition in enumerate(conditions):
             alike.setdefault(_structure(condition), []).append(place)
         self._groups = [
-            (conditions[places[0]], np.array([self._numbered(conditions[p]) for p in places]).T)
+            _Group(
+                conditions[places[0]],
+                np.array(places),
+                np.array([self._numbered(conditions[place]) for place in places]).T,
+            )
             for places in alike.values()
         ]
-        self._order = np.argsort([place for places in alike.values() for place in places])
         self.count = len(rules)
-        self.steps = sum(len(columns) for _, columns in self._groups)
-        self.size = self.count + sum(columns.size for _, columns in self._groups)
+        # Under a method, or `at not strength`, even a rule without strength has a part.
+        self._skips = not block.activation and not any(
+            "not" in conclusion.degree_hedges for rule in rules for conclusion in rule.conclusions
+        )
 
     def _numbered(self, condition: Condition) -> list[int]:
         return [self._tests.setdefault(test, len(self._tests)) for test in propositions(condition)]
 
-    def over(self, degree: Callable[[Is], Sloped]) -> tuple[Sloped, Truth | None]:
-        """An item for each rule, and whether an activation method selects it.
-
-        `degree` bounds a test without its hedges, and is spread to its full shape.
-        """
+    def over(self, degree: Callable[[Is], Sloped], spend: Callable[[int, int], None]) -> Firing:
+        """`degree` bounds a test without its hedges, and is spread to its full shape."""
         table = stacked([with_hedges(t.hedges, degree(replace(t, hedges=()))) for t in self._tests])
-        truths = [
-            self._truth(condition, (table[column] for column in columns))
-            for condition, columns in self._groups
-        ]
-        strengths = stacked(truths)[self._order]
-        if (self._weights != 1).any():
-            strengths = strengths * self._weights
+        groups = [self._awake(group, table.value.high != 0) for group in self._groups]
+        spend(sum(len(g.tests) for g in groups), sum(g.tests.size + len(g.places) for g in groups))
+        truths = [self._truth(g.condition, (table[row] for row in g.tests)) for g in groups]
+        places = np.concatenate([group.places for group in groups])
+        strengths, places = stacked(truths)[np.argsort(places)], np.sort(places)
+        if ((weights := self._weights[places]) != 1).any():
+            strengths = strengths * weights
         activation = self._block.activation
         if activation and activation.method == "proportional":
-            return _shares(strengths), strengths > 0.0
-        return strengths, _selected(activation, strengths.value) if activation else None
+            return Firing(places, _shares(strengths), strengths > 0.0)
+        return Firing(places, strengths, activation and _selected(activation, strengths.value))
+
+    def _awake(self, group: _Group, may_hold: Num) -> _Group:
+        """Without the rules that join by `and` a test which is 0, in each of the boxes."""
+        condition = group.condition
+        operands = condition.operands if isinstance(condition, And) else [condition]
+        if not (self._skips and all(isinstance(each, Is) for each in operands)):
+            return group
+        awake = np.bitwise_and.reduce(np.packbits(may_hold, axis=1)[group.tests]).any(axis=1)
+        return _Group(condition, group.places[awake], group.tests[:, awake])
 
     def _truth(self, condition: Condition, tests: Iterator[Sloped]) -> Sloped:
         match condition:

@@ -9,7 +9,8 @@ from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.search import Quantity
 from fuzzcompile.tables.cells import Floats
 
-_KEPT = 0.98  # of the quantity at the point that was found
+_KEPT = 0.99  # of the quantity at the point that was found
+_STEPS = [Decimal(10) ** -power / parts for power in range(16) for parts in (1, 2, 4)]
 
 
 def rounded_up(bound: float, digits: int = 3) -> float:
@@ -18,29 +19,31 @@ def rounded_up(bound: float, digits: int = 3) -> float:
 
 def tidied(quantity: Quantity, point: Floats, limit: float, budget: Budget) -> Floats:
     """A point of round numbers at which the quantity is above `limit`, and nearly as great."""
+    domain = quantity.domain
+    numbers = np.flatnonzero(~domain.is_category[:, 0]).tolist()
     with np.errstate(all="ignore"):
         least = min(best := quantity.at(point[:, None])[0], _KEPT * best)
-        for place in np.tile(np.flatnonzero(~quantity.domain.is_category[:, 0]), 2):
+        # All together first, since on a ridge no input can move alone.
+        for places in (numbers, *([place] for place in numbers)):
             if not budget.has_time:
                 break
-            values = _rounder(point[place], quantity.domain.widths[place, 0])
-            tried = np.repeat(point[:, None], len(values), axis=1)
-            tried[place] = values
+            tried = np.repeat(point[:, None], 2 * len(_STEPS), axis=1)
+            for place in places:
+                tried[place] = _rounder(point[place], domain.widths[place, 0])
             found = quantity.at(tried)
-            inside = (quantity.domain.held(tried) == tried).all(axis=0)
+            inside = (domain.held(tried) == tried).all(axis=0)
             if (good := inside & (found >= least) & (found > limit)).any():
                 point = tried[:, good.argmax()]
     return point
 
 
 def _rounder(value: float, width: float) -> list[float]:
-    """Neighbours of a value, the roundest first."""
-    first = math.floor(math.log10(max(width, abs(value), 1e-300)))
-    steps = (Decimal(10) ** power / n for power in range(first, first - 16, -1) for n in (1, 2, 4))
-    exact = Decimal(float(value))
+    """The two neighbours of a value at each step, the roundest and then the nearest first."""
+    unit = Decimal(10) ** math.floor(math.log10(max(width, abs(value), 1e-300)))
+    exact = Decimal(repr(float(value)))
     return [
         float(near) + 0.0
-        for step in steps
+        for step in (unit * share for share in _STEPS)
         for near in sorted(
             (math.floor(exact / step) * step, math.ceil(exact / step) * step),
             key=lambda near: abs(near - exact),
