@@ -117,6 +117,13 @@ def test_one_input_gives_a_line_and_a_default_does_not_hide_a_gap(tmp_path):
     assert [plot.colour_at(share, 0) for share in (0.39, 0.5, 0.61)] == ["#fff", None, "#fff"]
 
 
+def test_a_pole_does_not_flatten_the_line(tmp_path):
+    model = fuzzcompile.parse(BROKEN_LINE.replace("same = x", "same = 1 / x"))
+    plot = plots_of(model, tmp_path)[1]["response-y"]
+    x, y = plot.points(plot.find("line")).T
+    assert np.interp([0.1, 8], x, y) == pytest.approx([10, 7], abs=1)
+
+
 def test_classes_have_colours_and_data_gives_a_confusion_matrix(tmp_path):
     data = {
         "bill length": [35, 35, 35, 55],

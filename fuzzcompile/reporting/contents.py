@@ -60,7 +60,7 @@ def contents_of(
         output = model.outputs[place]
         holes = holes_in(model, output, examination.gaps)
         survey = response.survey(evaluator, place, holes)
-        scale = response.colouring(output, [*survey.ends, *(reached.attained or ())])
+        scale = response.colouring(output, survey.ends, reached.attained or ())
         has_set = output.defuzzifier in SET_DEFUZZIFIERS and output.name in concluded
         views.append(
             OutputView(

@@ -37,6 +37,7 @@ def _of_numbers(output: Output, reach: Reach) -> list[str]:
     sentences = ["No input was found that gives it an answer."]
     if reach.attained:
         low, high = (f"{end:.{_digits(reach.attained)}g}" for end in reach.attained)
+        low, high = (end.replace("inf", "infinity") for end in (low, high))
         sentences = [f"Answers from {low} to {high}{unit} were found."]
     if reach.proved:
         # Rounded outwards, so that the sentence stays true.

@@ -28,6 +28,7 @@ _UNFIRED, _BLANK = -1, -2  # in place of a cell's colour
 _COLUMNS, _ROWS, _ALONG_A_LINE = 36, 27, 179  # at the coarsest
 _SECONDS_TO_REFINE = 0.5
 _BANDS = 18
+_POLE = 1e3  # times the largest value seen
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,12 +61,14 @@ class Colouring:
         return np.where(np.isfinite(values), np.clip(bands, 0, count - 1), _BLANK)
 
 
-def colouring(output: Output, values: Iterable[float]) -> Colouring:
+def colouring(output: Output, seen: Sequence[float], reached: Iterable[float] = ()) -> Colouring:
+    """Over what a map shows and what others may, short of a pole that would flatten them all."""
     title = axes.title_of(output)
     if classes := output.categories:
         keys = axes.legend(classes, BOTTOM + 86)
         return Colouring(title, *axes.extent(output), palette.for_classes(len(classes)), keys)
-    low, high = axes.spanning(values)
+    pole = _POLE * max(map(abs, [*axes.spanning(seen), *(output.range or ())]))
+    low, high = axes.spanning([*seen, *(end for end in reached if abs(end) < pole)])
     step = axes.round_step((high - low) / _BANDS)
     first, last = math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6)
     return Colouring(title, first * step, last * step, palette.shades(last - first), [])
