@@ -79,7 +79,8 @@ class Strengths:
         activation = self._block.activation
         if activation and activation.method == "proportional":
             return Firing(places, _shares(strengths), strengths > 0.0)
-        return Firing(places, strengths, activation and _selected(activation, strengths.value))
+        selected = _selected(activation, strengths.value) if activation else None
+        return Firing(places, strengths, selected)
 
     def _awake(self, group: _Group, may_hold: Num) -> _Group:
         """Without the rules that join by `and` a test which is 0, in each of the boxes."""
