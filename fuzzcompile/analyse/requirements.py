@@ -7,12 +7,13 @@ import numpy as np
 
 from fuzzcompile.analyse.verdicts import Verdict
 from fuzzcompile.bounding.budget import Budget
+from fuzzcompile.bounding.clock import Clock
 from fuzzcompile.bounding.domain import Domain, extent, finite_range, is_endless
 from fuzzcompile.bounding.outputs import Bounder, Subject
 from fuzzcompile.bounding.quantities import Excess, Setback, Stray
 from fuzzcompile.bounding.search import Quantity, Search
 from fuzzcompile.bounding.wording import rounded_up, tidied
-from fuzzcompile.codegen.driver import compile
+from fuzzcompile.codegen.partial import compile_predict
 from fuzzcompile.formats.dsl import name_text, number_text, requirement_text
 from fuzzcompile.model import Among, Model, Requirement, Trend, Within
 from fuzzcompile.model.accuracy import EXACT
@@ -23,7 +24,7 @@ Value = float | str | None
 Inputs = Mapping[str, float | str]
 
 _PAIRS = 4096
-_SECONDS_TO_TIDY = 5.0
+_LEAST_SECONDS_TO_TIDY = 0.1
 
 
 def decide(
@@ -43,8 +44,10 @@ def decide(
     if found.bound <= limit:
         return Verdict("require", text, "proved", _scope(bounder, requirement, tolerance), (), span)
     if found.attained <= limit:
-        return Verdict("require", text, "undecided", _progress(claim, found.bound), (), span)
-    point = tidied(quantity, found.point, limit, Budget(_SECONDS_TO_TIDY))[:, None]
+        progress = _progress(claim, found.bound, tolerance)
+        return Verdict("require", text, "undecided", progress, (), span)
+    clock = Clock(max(budget.left, _LEAST_SECONDS_TO_TIDY))
+    point = tidied(quantity, found, limit, clock)[:, None]
     ends = quantity.ends(point) if isinstance(quantity, Setback) else (point,)
     witnesses = [domain.named(end[:, 0]) for end in ends]
     answers = _run(model, claim.variable, witnesses)
@@ -77,18 +80,16 @@ def _limit(bounder: Bounder, claim: Within | Among | Trend, tolerance: float) ->
     if isinstance(claim, Within) and (claim.low_open or claim.high_open):
         return math.nextafter(tolerance, -math.inf)
     ends = (claim.low, claim.high) if isinstance(claim, Within) else ()
-    low, high = finite_range(bounder.output) or (0.0, 1.0)
+    low, high = finite_range(bounder.output) or (0.0, min(bounder.span(), 1.0))
     size = max(abs(end) for end in (low, high, *ends) if math.isfinite(end))
     return tolerance + 4 * EXACT * (high - low) + 1e-12 * size
 
 
 def _run(model: Model, output: str, witnesses: Sequence[Inputs]) -> list[Value]:
     """By the `python` target, which the search did not use."""
-    module = compile(model, "python")
-    results = [module.predict(*witness.values()) for witness in witnesses]
-    answers = [
-        each[module.OUTPUTS.index(output)] if model.outputs[1:] else each for each in results
-    ]
+    predict, place = compile_predict(model), [each.name for each in model.outputs].index(output)
+    results = [predict(*witness.values()) for witness in witnesses]
+    answers = [each[place] if model.outputs[1:] else each for each in results]
     return [None if isinstance(each, float) and math.isnan(each) else each for each in answers]
 
 
@@ -112,6 +113,8 @@ def _breach(
         return f"{name} has no answer{where}"
     if isinstance(answer, str):
         return f"{name} is {name_text(answer)}{where}"
+    if math.isinf(answer) and isinstance(claim, Within):
+        return f"{name} is {'minus ' * (answer < 0)}infinity{where}"
     miss = _miss(claim, answers)
     if isinstance(claim, Trend):
         start, end = (_shown(witness[claim.input]) for witness in witnesses)
@@ -128,6 +131,8 @@ def _breach(
 
 
 def _amount(value: float) -> str:
+    if math.isinf(value):
+        return "an infinite amount"
     return number_text(float(f"{value:.2g}" if value < 1 else f"{value:.3g}"))
 
 
@@ -163,8 +168,10 @@ def _end(value: float) -> str:
     return number_text(float(f"{value:.15g}"))
 
 
-def _progress(claim: Within | Among | Trend, bound: float) -> str:
+def _progress(claim: Within | Among | Trend, bound: float, tolerance: float) -> str:
     start = "no input was found to break it"
     if isinstance(claim, Among) or math.isinf(bound):
         return f"{start}, but that is no proof"
+    if bound <= tolerance:
+        return f"{start}, but it is not ruled out that the limit itself is reached"
     return f"{start}, and it is proved only to within {number_text(rounded_up(bound))}"

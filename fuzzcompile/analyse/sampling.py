@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from fuzzcompile.codegen.driver import compile
+from fuzzcompile.codegen.partial import compile_predict
 from fuzzcompile.diagnostics import quoted
 from fuzzcompile.limits import MAX_SAMPLES
 from fuzzcompile.model import Input, Model
@@ -54,7 +54,7 @@ def _predictor(model: Model, compiled: bool) -> Callable[[list[Any]], tuple[Any,
         from fuzzcompile import reference
 
         return lambda row: reference.predict(model, row)
-    predict = compile(model).predict
+    predict = compile_predict(model)
     return lambda row: predict(*row) if model.outputs[1:] else (predict(*row),)
 
 

@@ -61,7 +61,10 @@ def compile(model: Model, target: str = "python") -> ModuleType:
     if target in TARGETS and target not in PYTHON_TARGETS:
         advice = f"use `emit`, or one of {listed(PYTHON_TARGETS, 'or')}"
         raise FuzzError([Diagnostic(f"`{target}` code cannot be loaded into Python", help=advice)])
-    source = emit(model, target)
+    return loaded(model, emit(model, target))
+
+
+def loaded(model: Model, source: str) -> ModuleType:
     # Numba imports a function's module by name, so the model must not get to choose that.
     module = ModuleType(f"fuzzcompile_model_{identifier(model.name)}")
     # Known to `linecache`, the source shows up in tracebacks and debuggers.

@@ -25,15 +25,13 @@ def _python(model: Model, constants: Constants, signature: list[Argument]) -> Pa
     }
 
 
-def _numpy(model: Model, constants: Constants, signature: list[Argument]) -> Parts:
-    parts = _python(model, constants, signature)
+def _block(model: Model, constants: Constants, signature: list[Argument]) -> Parts:
     batch = numpy.NumpyPrinter(lower(model, numpy.MACHINE), constants, signature)
-    return {
-        **parts,
-        "batch": batch.function(),
-        "block_size": batch.block_size,
-        "few_rows": batch.few_rows,
-    }
+    return {"batch": batch.function(), "block_size": batch.block_size, "few_rows": batch.few_rows}
+
+
+def _numpy(model: Model, constants: Constants, signature: list[Argument]) -> Parts:
+    return _python(model, constants, signature) | _block(model, constants, signature)
 
 
 def _numba(model: Model, constants: Constants, signature: list[Argument]) -> Parts:
@@ -62,16 +60,32 @@ def render(model: Model, target: str, options: Options) -> dict[str, str]:
     parts = _PARTS[target](model, constants, signature)
     trace = lower_trace(model, python.TRACING)
     tracing = python.PythonPrinter(trace.kernel, constants, signature).function()
-    template = environment().get_template(f"{target}/module.py.jinja")
-    module = template.render(
-        **facts(model, signature),
-        **parts,
-        name=options.name or model.name,
-        trace=tracing,
-        terms=trace.terms,
-        tables=constants.definitions,
-        uses=constants.words,
-        math_names=frozenset({*MATH.values(), "dist", "inf"}),
-        py=text,
+    parts |= {"name": options.name or model.name, "trace": tracing, "terms": trace.terms}
+    return {"": _filled(f"{target}/module", constants, facts(model, signature) | parts)}
+
+
+def without_explain(model: Model) -> str:
+    """The `python` module, for a caller that wants only answers."""
+    constants, signature = Constants(), arguments(model.inputs)
+    parts = _python(model, constants, signature) | {"name": model.name, "trace": None, "terms": ()}
+    return _filled("python/module", constants, facts(model, signature) | parts)
+
+
+def block_kernel(model: Model) -> str:
+    """Of the `numpy` module, only `_predict_block` and `_BLOCK`."""
+    constants = Constants()
+    return _filled("numpy/bare", constants, _block(model, constants, arguments(model.inputs)))
+
+
+def _filled(template: str, constants: Constants, parts: Parts) -> str:
+    return (
+        environment()
+        .get_template(f"{template}.py.jinja")
+        .render(
+            **parts,
+            tables=constants.definitions,
+            uses=constants.words,
+            math_names=frozenset({*MATH.values(), "dist", "inf"}),
+            py=text,
+        )
     )
-    return {"": module}

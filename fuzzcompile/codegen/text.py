@@ -11,6 +11,8 @@ _INDENT = "    "
 
 def escaped(text: str) -> str:
     """Without anything that could end a line, or hide or reorder what is around it."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
@@ -23,6 +25,8 @@ def docstring_line(text: str) -> str:
 
 
 def literal(value: object) -> str:
+    if isinstance(value, int):
+        return repr(value)
     if isinstance(value, str):
         return string(value)
     if isinstance(value, Mapping):
@@ -36,19 +40,20 @@ def literal(value: object) -> str:
 def definition(name: str, value: Mapping[str, object] | Iterable[object]) -> str:
     """`name = value`, with an item on each line if they do not all fit on one."""
     items = dict(value) if isinstance(value, Mapping) else tuple(value)
-    if len(line := f"{name} = {literal(items)}") <= LINE:
+    if len(items) < LINE and len(line := f"{name} = {literal(items)}") <= LINE:
         return line
     if isinstance(items, dict):
         entries = [f"{literal(key)}: {literal(item)}," for key, item in items.items()]
         return "\n".join([f"{name} = {{", *(_INDENT + entry for entry in entries), "}"])
-    lines = [
-        bracketed("(", map(literal, item), "),", _INDENT)
-        if isinstance(item, tuple) and item[1:]
-        else f"{_INDENT}{literal(item)},"
-        for item in items
-    ]
     if all(isinstance(item, int | float) for item in items):
         lines = packed(map(literal, items), _INDENT)
+    else:
+        lines = [
+            bracketed("(", map(literal, item), "),", _INDENT)
+            if isinstance(item, tuple) and item[1:]
+            else f"{_INDENT}{literal(item)},"
+            for item in items
+        ]
     return "\n".join([f"{name} = (", *lines, ")"])
 
 
@@ -65,6 +70,8 @@ def packed(items: Iterable[str], indent: str) -> list[str]:
 def comment(text: str, indent: str) -> list[str]:
     # Continued lines are indented, so that none can pass for a directive such as `type:`.
     first, rest = f"{indent}# ", f"{indent}# .. "
+    if len(first + text) <= LINE and text.isprintable() and text.strip():
+        return [first + text.rstrip()]
     return textwrap.wrap(escaped(text), LINE, initial_indent=first, subsequent_indent=rest)
 
 
@@ -107,8 +114,9 @@ def wrapped(line: str, indent: str) -> list[str]:
     """A statement of emitted code, on as many lines as it needs."""
     indent += " " * (len(line) - len(line.lstrip()))
     line = line.lstrip()
-    match = re.fullmatch(r"(if |return |[^=()]* \+?= )(.*?)(:?)", line)
-    if len(indent + line) <= LINE or not match:
+    if len(indent + line) <= LINE:
+        return [indent + line]
+    if not (match := re.fullmatch(r"(if |return |[^=()]* \+?= )(.*?)(:?)", line)):
         return _broken(line, indent) if re.fullmatch(r"[\w.]+\(.*\)", line) else [indent + line]
     return [f"{indent}{match[1]}(", *_broken(match[2], indent + _INDENT), f"{indent}){match[3]}"]
 

@@ -5,12 +5,10 @@ class is its index among the samples' own, and NaN is no answer.
 """
 
 from functools import lru_cache, partial
-from types import ModuleType
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.codegen.partial import compile_batch
 from fuzzcompile.diagnostics import Diagnostic, FuzzError
 from fuzzcompile.learning.samples import Floats, Samples
 from fuzzcompile.model import Model, Output, Variable
@@ -72,26 +70,22 @@ def refuse_activation(model: Model, work: str) -> None:
             raise FuzzError([Diagnostic(message, help="without one, every rule fires")])
 
 
-@lru_cache(maxsize=32)
-def _compiled(model: Model) -> ModuleType:
-    from fuzzcompile.codegen.driver import compile
-
-    return compile(model, "numpy")
+_compiled = lru_cache(maxsize=32)(compile_batch)
 
 
 def _answers(model: Model, samples: Samples, output: Variable) -> Floats:
-    columns: dict[str, NDArray[Any]] = {}
-    for variable, values in zip(samples.inputs, samples.x.T, strict=True):
-        if variable.name in model.variables:
-            labels = np.array(variable.categories, object)
-            columns[variable.name] = labels[values.astype(np.intp)] if len(labels) else values
-    answers = _compiled(model).predict_batch(columns)
-    if len(model.outputs) > 1:
-        answers = answers[:, [each.name for each in model.outputs].index(output.name)]
-    if not output.categories:
-        return np.asarray(answers, float)
-    places = {label: place for place, label in enumerate(output.categories)}
-    return np.array([places.get(label, np.nan) for label in answers.tolist()], float)
+    columns = []
+    for variable in model.inputs:
+        values = column(model, samples, variable.name)
+        # In a batch, a category that the model lacks counts as missing.
+        columns.append(np.where(values < 0, np.nan, values) if variable.categories else values)
+    place = [each.name for each in model.outputs].index(output.name)
+    answers = _compiled(model)(columns)[place]
+    if output.categories:
+        known = ~np.isnan(answers)
+        answers[known] = reindexed(answers[known], model.outputs[place], output)
+        answers[answers < 0] = np.nan
+    return answers
 
 
 def _firing(model: Model, samples: Samples) -> Firing:

@@ -6,7 +6,6 @@ and become tables and loops after that.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import reduce
 from itertools import groupby
 
@@ -20,7 +19,6 @@ from fuzzcompile.lower.scene import Contest, Firing, Scene
 from fuzzcompile.model import And, Condition, Hedge, Is, Not, Or
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.nodes import propositions
-from fuzzcompile.model.terms import corners
 
 Sink = Callable[[Num, Num], None]
 """Takes an entry and a strength. A strength of zero must change nothing."""
@@ -125,7 +123,7 @@ def _gates(scene: Scene, firing: Firing) -> list[Is]:
         test
         for test in (condition.operands if isinstance(condition, And) else (condition,))
         if isinstance(test, Is) and test.term is not None and "not" not in test.hedges
-        if (shape := scene.definitions.get((test.variable, test.term))) is None or corners(shape)
+        if (test.variable, test.term) not in scene.smooth
     ]
 
 
@@ -166,9 +164,10 @@ def _fire_from_tables(scene: Scene, scale: Scale, firings: Sequence[Firing], sin
     groups: dict[tuple[object, ...], list[tuple[Firing, list[int]]]] = defaultdict(list)
     for firing in firings:
         rule = firing.rule
-        read = [places.setdefault(test, len(places)) for test in propositions(rule.condition)]
-        gated = _gates(scene, firing)[:1] == list(propositions(rule.condition))[:1] != []
-        operators = replace(firing.operators, implication="")
+        tests = list(propositions(rule.condition))
+        read = [places.setdefault(test, len(places)) for test in tests]
+        gated = _gates(scene, firing)[:1] == tests[:1] != []
+        operators = firing.operators.conjunction, firing.operators.disjunction
         hedges = firing.conclusion.degree_hedges
         groups[_pattern(rule.condition), operators, hedges, gated].append((firing, read))
     degrees = degree_array(scene, scale, list(places))

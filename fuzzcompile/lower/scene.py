@@ -24,6 +24,7 @@ from fuzzcompile.model import (
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.formulas import names
 from fuzzcompile.model.nodes import propositions
+from fuzzcompile.model.terms import corners
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -81,6 +82,7 @@ class Scene:
             for variable in self.variables.values()
             for term in variable.terms
         }
+        self.smooth = {key for key, shape in self.definitions.items() if not corners(shape)}
         self.firings: dict[str, list[Firing]] = {output.name: [] for output in model.outputs}
         first = 1
         for block in model.blocks:
