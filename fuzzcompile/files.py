@@ -3,43 +3,70 @@
 import os
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError
 from fuzzcompile.limits import MAX_FILE_BYTES
 
 StrPath = str | os.PathLike[str]
+AnyPath = TypeVar("AnyPath", bound=StrPath)
 
-# In order of preference. Latin-1 takes the few bytes that Windows-1252 has no letter for.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+# Almost any bytes fit these. Latin-1 takes the few that Windows-1252 has no letter for.
+# Windows-1251 is not tried: a short Western file can score better as Cyrillic.
+ASSUMED = {"cp1252": "Windows-1252", "latin_1": "Latin-1"}
+_ENCODINGS = ["utf_8", "utf_16", *ASSUMED]  # in order of preference
 _STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
 _NAME_THE_ENCODING = "if it is text, save it as UTF-8 or name its encoding with --encoding"
 
 
 def read_text(path: StrPath, encoding: str | None = None) -> str:
     """A file's text, in the given encoding or else the one that it appears to have."""
+    return read_decoded(path, encoding)[0]
+
+
+def read_decoded(path: StrPath, encoding: str | None = None) -> tuple[str, str | None]:
+    """The text, and its encoding if that is only assumed."""
     with reading(path), open(path, "rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise _failure("read", path, f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    encoding = encoding or encoding_of(data, path)
-    with decoding(path, encoding):
-        text = data.decode(encoding)
+    chosen = encoding or encoding_of(data, path)
+    with decoding(path, chosen):
+        text = data.decode(chosen)
     require_text(text, path)
-    return text.removeprefix("\ufeff")
+    return text.removeprefix("\ufeff"), chosen if not encoding and chosen in ASSUMED else None
 
 
-def write_text(path: StrPath, text: str) -> None:
-    """Write UTF-8, so that the file holds either its old text or all of the new."""
-    try:
-        data = text.encode()
-    except UnicodeError as error:
-        raise _failure("write", path, _reason(path, error)) from None
-    with writing(path) as file:
-        file.write(data)
+def assumption(encoding: str) -> str:
+    """What to tell of a file that was read in one of the `ASSUMED` encodings."""
+    return (
+        f"the file is not UTF-8, so it was read as {ASSUMED[encoding]}; if letters look wrong, "
+        "name its encoding, as in --encoding cp1251"
+    )
+
+
+def write_text(path: StrPath, text: str, encoding: str = "utf-8") -> None:
+    """Write so that the file holds either its old text or all of the new."""
+    write_texts({path: text}, encoding)
+
+
+def write_texts(texts: Mapping[AnyPath, str], encoding: str = "utf-8") -> None:
+    """Write files that belong together. None is replaced until all are on the disk."""
+    with _drafts() as drafts:
+        for path, text in texts.items():
+            with _drafting(path, drafts) as file:
+                file.write(text.encode(encoding))
+
+
+def require_writable(path: StrPath) -> None:
+    """Fail as writing would, before any work is spent on what to write."""
+    if os.path.isdir(path) or not _is_stream(path):
+        with _drafts() as drafts, _drafting(path, drafts):
+            drafts[-1].wanted = False
 
 
 @contextmanager
@@ -83,44 +110,91 @@ def require_text(text: str, path: StrPath) -> None:
 @contextmanager
 def writing(path: StrPath) -> Iterator[BinaryIO]:
     """A stream whose bytes replace the file only if the block ends without an error."""
+    with _drafts() as drafts, _drafting(path, drafts) as file:
+        yield file
+
+
+@dataclass(slots=True)
+class _Draft:
+    """A hidden file beside the one that it is to replace."""
+
+    path: Path
+    target: Path
+    wanted: bool = True
+
+
+@contextmanager
+def _drafts() -> Iterator[list[_Draft]]:
+    drafts: list[_Draft] = []
+
+    def put_in_place() -> None:
+        for draft in drafts:
+            if draft.wanted and draft.path.exists():
+                with _failing_to_write(draft.target):
+                    draft.path.replace(draft.target)
+
+    try:
+        yield drafts
+        try:
+            put_in_place()
+        except KeyboardInterrupt:
+            put_in_place()  # or new code could be left with its old header
+            raise
+    finally:
+        for draft in drafts:
+            with suppress(OSError):
+                draft.path.unlink()
+
+
+@contextmanager
+def _drafting(path: StrPath, drafts: list[_Draft]) -> Iterator[BinaryIO]:
     if "\0" in os.fspath(path):
         raise _failure("write", path, "its name has a null character")
-    try:
+    with _failing_to_write(path):
         if descriptor := _STREAMS.get(os.fspath(path)):
             # These may lead to a file that the shell holds open, which must not be replaced.
             sys.stdout.flush()
             with open(descriptor, "wb", closefd=False) as stream:
                 yield stream
-        elif os.path.exists(path) and not os.path.isfile(path):
+        elif _is_stream(path) or os.fspath(path).endswith(os.sep):
             with open(path, "wb") as stream:
                 yield stream
         else:
-            with _replacing(Path(os.path.realpath(path))) as draft:
-                yield draft
+            target = Path(os.path.realpath(path))
+            mode = _mode_to_keep(target)
+            drafts.append(_Draft(target.with_name(f".{os.urandom(8).hex()}.tmp"), target))
+            with open(drafts[-1].path, "xb") as file:
+                if mode is not None:
+                    drafts[-1].path.chmod(mode)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+
+
+def _is_stream(path: StrPath) -> bool:
+    return os.fspath(path) in _STREAMS or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def _mode_to_keep(target: Path) -> int | None:
+    try:
+        mode = stat.S_IMODE(target.stat().st_mode)
+    except FileNotFoundError:
+        return None
+    if not os.access(target, os.W_OK):
+        raise PermissionError(0, "it is read-only")
+    return mode
+
+
+@contextmanager
+def _failing_to_write(path: StrPath) -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         raise  # the reader has left, which is no fault of the file
     except FileNotFoundError:
         raise _failure("write", path, "its folder does not exist") from None
-    except OSError as error:
+    except (OSError, UnicodeEncodeError) as error:
         raise _failure("write", path, _reason(path, error)) from None
-
-
-@contextmanager
-def _replacing(target: Path) -> Iterator[BinaryIO]:
-    exists = target.exists()
-    if exists and not os.access(target, os.W_OK):
-        raise PermissionError(0, "it is read-only")
-    draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with open(draft, "xb") as file:
-            if exists:
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _not_text(path: StrPath) -> FuzzError:

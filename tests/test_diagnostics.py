@@ -107,7 +107,7 @@ def test_only_near_names_are_suggested():
         "if x is " + "very " * 5000 + "low then y is low",
         "output z\n a = " + "-" * 5000 + "x",
         "output z\n a = " + "abs(" * 3000 + "x" + ")" * 3000,
-        "output z\n a = x" + " * x" * 3000,
+        "output z\n a = x" + " ^ x" * 3000,
     ],
     ids=range(6),
 )

@@ -11,6 +11,7 @@ from fuzzcompile.cli.allowing import allow_option, allowing
 from fuzzcompile.cli.target_options import given_options, target_options
 from fuzzcompile.codegen.targets import TARGETS
 from fuzzcompile.diagnostics import printable, render_all
+from fuzzcompile.files import write_texts
 
 _QUICK = 0.6  # seconds: a model that compiles within them may be compiled again to be measured
 _GAP_SEARCH = 0.2  # seconds, or as long as compiling took if that is more
@@ -45,20 +46,18 @@ def command(
 
     target = target or _target_for(output)
     given = given_options(target, options)
+    common.check_output(output, path)
     loaded = common.read_model(path, encoding)
     start = time.process_time()
     with common.faults_in(loaded.source):
-        texts: dict[str | None, str]
-        if output in (None, "-") or os.path.dirname(os.path.abspath(output or "")) == "/dev":
-            texts = {output: emit(loaded.model, target, name, **given)}
+        if output is None or output == "-" or os.path.dirname(os.path.abspath(output)) == "/dev":
+            common.write_file(emit(loaded.model, target, name, **given), output)
         else:
-            files = emit_files(loaded.model, output or "", target, name, **given)
-            texts = {str(file): text for file, text in files.items()}
+            texts = emit_files(loaded.model, output, target, name, **given)
+            for file in texts:
+                common.check_output(str(file), path)
+            write_texts(texts)
     took = time.process_time() - start
-    for file in texts:
-        common.refuse_to_overwrite(path, file)
-    for file, text in texts.items():
-        common.write_file(text, file)
     if gaps := gap_warnings(allowing(loaded.model, allow), max(took, _GAP_SEARCH)):
         common.tell(render_all(gaps, loaded.source) + "\n")
     if loaded.as_in_source:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from fuzzcompile.diagnostics import FuzzError, FuzzWarning, Source, printable, render_all
-from fuzzcompile.files import write_text
+from fuzzcompile.files import require_writable, write_text
 
 if TYPE_CHECKING:
     from fuzzcompile.formats import Loaded
@@ -100,14 +100,15 @@ def warnings_told() -> Iterator[None]:
         tell(lines if text.startswith(("warning: ", "note: ")) else f"warning: {lines}")
 
 
-def refuse_to_overwrite(path: str, output: str | None, kind: str = "model") -> None:
-    if (
-        output
-        and os.path.isfile(output)
-        and os.path.isfile(path)
-        and os.path.samefile(path, output)
-    ):
-        raise click.UsageError(f"`{printable(output)}` is the {kind} itself; write to another file")
+def check_output(output: str | None, *models: str | None, table: str | None = None) -> None:
+    """Before the work, so that neither it nor an input is lost to a slip."""
+    if output is None or output == "-":
+        return
+    for kind, path in (*(("model", model) for model in models), ("table", table)):
+        if path and all(map(os.path.isfile, (path, output))) and os.path.samefile(path, output):
+            message = f"`{printable(output)}` is the {kind} itself; write to another file"
+            raise click.UsageError(message)
+    require_writable(output)
 
 
 def write_file(text: str, output: str | None) -> None:

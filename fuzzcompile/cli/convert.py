@@ -21,7 +21,7 @@ def command(path: str, output: str | None, encoding: str | None) -> None:
     from fuzzcompile.formats import dumps, format_of, save
     from fuzzcompile.formats.dsl.arranging import arranged
 
-    common.refuse_to_overwrite(path, output)
+    common.check_output(output, path)
     loaded = common.read_model(path, encoding)
     model = loaded.model
     wanted = "fuzz" if output is None or output == "-" else format_of(output)

@@ -4,7 +4,7 @@ import click
 
 from fuzzcompile.cli import common
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, Source, printable
-from fuzzcompile.files import read_text, write_text
+from fuzzcompile.files import read_decoded, write_text
 
 
 @click.command("fmt")
@@ -20,7 +20,7 @@ def _lay_out(path: str, check: bool, encoding: str | None) -> bool:
     from fuzzcompile.formats import format_of
     from fuzzcompile.formats.dsl import format_text
 
-    text = read_text(path, encoding)
+    text, assumed = read_decoded(path, encoding)
     if format_of(path) != "fuzz":
         help = "`fuzzcompile convert` makes one from other formats"
         raise FuzzError([Diagnostic(f"`{path}` is not a `.fuzz` file", help=help)])
@@ -29,6 +29,7 @@ def _lay_out(path: str, check: bool, encoding: str | None) -> bool:
     if tidy == source.text:
         return True
     if not check:
-        write_text(path, tidy.replace("\n", "\r\n") if "\r\n" in text else tidy)
+        # Where the encoding is only assumed, the same bytes go back, in case it is another.
+        write_text(path, tidy.replace("\n", "\r\n") if "\r\n" in text else tidy, assumed or "utf-8")
     common.tell(f"{'would reformat' if check else 'reformatted'} {printable(path)}")
     return not check

@@ -33,7 +33,7 @@ def command(
     if trace and given["method"] not in GRID_METHODS:
         raise click.UsageError(f"--trace is for the methods {listed(GRID_METHODS)}")
     output = None if output == "-" else output
-    making.check_output(output, start)
+    making.check_output(output, start, table)
     given["start"] = common.read_model(start, None).model if start else None
     try:
         Options(**given)

@@ -45,9 +45,7 @@ def command(
     reading["encoding"] = table_encoding
     if data is None and any(value is not None for value in reading.values()):
         raise click.UsageError("--predict, --table-encoding, --sheet and --decimal need --data")
-    common.refuse_to_overwrite(path, output)
-    if data is not None:
-        common.refuse_to_overwrite(data, output, "table")
+    common.check_output(output, path, table=data)
     format = format or _BY_EXTENSION.get(PurePath(output or "").suffix.lower(), "text")
     loaded = common.read_model(path, encoding)
     with common.faults_in(loaded.source):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,20 +9,17 @@ from contextlib import contextmanager
 import click
 
 from fuzzcompile.cli import common
-from fuzzcompile.diagnostics import Diagnostic, FuzzError, printable
+from fuzzcompile.diagnostics import printable
 
 
-def check_output(output: str | None, start: str | None) -> None:
-    """Before the work, so that none is lost to a slip."""
+def check_output(output: str | None, model: str | None, table: str | None) -> None:
+    """As for any command, and that the name says which format to write."""
     from fuzzcompile.formats import WRITERS, format_of
 
-    if start:
-        common.refuse_to_overwrite(start, output)
+    common.check_output(output, model, table=table)
     if output and format_of(output) not in WRITERS:
         endings = " or ".join(f".{name}" for name in WRITERS)
         raise click.UsageError(f"-o needs a name that ends in {endings}: `{printable(output)}`")
-    if output and not os.path.isdir(os.path.dirname(output) or "."):
-        raise FuzzError([Diagnostic(f"cannot write `{output}`: its folder does not exist")])
 
 
 @contextmanager

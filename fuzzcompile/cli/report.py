@@ -64,10 +64,7 @@ def command(
         threshold = share(SIMILARITY if similarity is None else similarity, "similarity")
     except ValueError as error:
         raise click.UsageError(printable(str(error))) from None
-    for source in filter(None, (path, second)):
-        common.refuse_to_overwrite(source, output)
-    if data is not None:
-        common.refuse_to_overwrite(data, output, "table")
+    common.check_output(output, path, second, table=data)
     loaded = common.read_model(path, encoding)
     simplified = None if second is None else common.read_model(second, encoding).model
 

@@ -66,7 +66,7 @@ def _run_table(
 ) -> None:
     from fuzzcompile.scoring import Scorer
 
-    common.refuse_to_overwrite(path, output)
+    common.check_output(output, path)  # the table may be replaced, since all its columns stay
     loaded = common.read_model(path, None)
     with common.faults_in(loaded.source):
         scorer = Scorer(loaded.model)

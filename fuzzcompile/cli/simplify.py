@@ -63,7 +63,7 @@ def command(path: str, output: str | None, encoding: str | None, sweep: bool, **
 
     output = None if output == "-" else output
     _check_usage(output, sweep, given)
-    making.check_output(output, path)
+    making.check_output(output, path, given["data"])
     model = common.read_model(path, encoding).model
     given["encoding"] = given.pop("table_encoding")
 

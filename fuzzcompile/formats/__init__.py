@@ -25,7 +25,9 @@ from fuzzcompile.diagnostics import (
     quoted,
     render,
 )
-from fuzzcompile.files import StrPath, read_text, write_text
+from fuzzcompile.files import StrPath, assumption, read_decoded, write_text
+from fuzzcompile.formats.census import require_within_limits
+from fuzzcompile.formats.common.text import TooManyMistakes
 from fuzzcompile.model import Model
 from fuzzcompile.model.sampling import SCHEMES, is_integrated, sampling_of
 from fuzzcompile.model.validate import require_valid, validate
@@ -62,9 +64,16 @@ def read(
     path: StrPath, encoding: str | None = None, *, sampled: bool = False, name: str | None = None
 ) -> Loaded:
     """The valid model in a file, with its source and any warnings."""
-    text = read_text(path, encoding)
-    reader = _module(READERS, "read", format_of(path), path)
-    return _checked(reader, Source(os.fspath(path), text), sampled, name)
+    text, assumed = read_decoded(path, encoding)
+    source, format = Source(os.fspath(path), text), format_of(path)
+    reader = _module(READERS, "read", format, path)
+    require_within_limits(source, format)
+    notes = [Diagnostic(assumption(assumed), severity="note")] if assumed else []
+    try:
+        loaded = _checked(reader, source, sampled, name)
+    except FuzzError as error:
+        raise FuzzError([*error.diagnostics, *notes], error.source) from None
+    return replace(loaded, warnings=(*loaded.warnings, *notes))
 
 
 def load(
@@ -82,9 +91,9 @@ def parse(
     text: str, format: str = "fuzz", *, sampled: bool = False, name: str | None = None
 ) -> Model:
     """The model in a text. Mistakes raise `FuzzError`; warnings are issued as `FuzzWarning`."""
-    return _warned(
-        _checked(_module(READERS, "read", format), Source("<text>", text), sampled, name)
-    )
+    source, reader = Source("<text>", text), _module(READERS, "read", format)
+    require_within_limits(source, format.lower().removeprefix("."))
+    return _warned(_checked(reader, source, sampled, name))
 
 
 def dumps(model: Model, format: str = "fuzz") -> str:
@@ -132,7 +141,10 @@ def _checked(reader: ModuleType, source: Source, sampled: bool, name: str | None
 
 def _chosen(reader: ModuleType, source: Source, name: str | None) -> tuple[Model, list[Diagnostic]]:
     offers_choice = "name" in signature(reader.read).parameters
-    model, found = reader.read(source, name) if offers_choice else reader.read(source)
+    try:
+        model, found = reader.read(source, name) if offers_choice else reader.read(source)
+    except TooManyMistakes as flood:
+        raise FuzzError(flood.args[0], source) from None
     if not offers_choice and name not in (None, model.name):
         message = f"there is no model {quoted(str(name))} here, only {quoted(model.name)}"
         found = [*found, Diagnostic(message)]

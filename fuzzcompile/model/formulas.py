@@ -1,10 +1,16 @@
 """The functions that a formula may use, and how a formula is evaluated."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
+from fuzzcompile.limits import MAX_DEPTH
 from fuzzcompile.model.arithmetic import Arithmetic, Num
 from fuzzcompile.model.nodes import Apply, Expression, Name, Number
+
+Factor = TypeVar("Factor")
+
+_LONGEST_CHAIN = MAX_DEPTH - 10  # leaves some depth for what is around and within a product
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +91,32 @@ def names(expression: Expression) -> Iterator[Name]:
     elif isinstance(expression, Apply):
         for argument in expression.arguments:
             yield from names(argument)
+
+
+def product(
+    factors: Sequence[Factor],
+    operators: Sequence[str],
+    apply: Callable[[int, str, Factor, Factor], Factor],
+) -> Factor:
+    """`a * b / c ...` from left to right, or by halves where that would nest too deep.
+
+    `apply` gets the place of an operator, what it comes to, and its two sides.
+    """
+
+    def part(start: int, end: int, inverted: bool) -> Factor:
+        def operator(place: int) -> str:
+            return "/" if (operators[place] == "/") != inverted else "*"
+
+        if len(factors) > _LONGEST_CHAIN and end - start > 8:
+            cut = (start + end) // 2
+            sides = part(start, cut, inverted), part(cut, end, operators[cut - 1] == "/")
+            return apply(cut - 1, operator(cut - 1), *sides)
+        result = factors[start]
+        for place in range(start, end - 1):
+            result = apply(place, operator(place), result, factors[place + 1])
+        return result
+
+    return part(0, len(factors), False)
 
 
 def linear(constant: float, slopes: Mapping[str, float]) -> Expression:

@@ -35,6 +35,7 @@ from fuzzcompile.model.operators import (
 )
 from fuzzcompile.model.validate_context import Context
 from fuzzcompile.model.validate_requirements import check_requirement
+from fuzzcompile.model.validate_size import size_mistake
 from fuzzcompile.model.validate_variables import check_value, check_variable
 
 
@@ -44,8 +45,8 @@ def validate(model: Model, unsure: Collection[str] = ()) -> list[Diagnostic]:
     A reader that had to skip declarations gives the names in them as `unsure`, and what may only
     follow from their absence is left unsaid.
     """
-    if (count := len(model.rules)) > MAX_RULES:
-        return [Diagnostic(f"the model has {count:,} rules, and the limit is {MAX_RULES:,}")]
+    if excess := size_mistake(model):
+        return [excess]
     context = Context(model, unsure)
     variables: tuple[Variable, ...] = (*model.inputs, *model.outputs)
     for kind, declared in (("input", model.inputs), ("output", model.outputs)):

@@ -8,7 +8,7 @@ from fuzzcompile.diagnostics import did_you_mean
 from fuzzcompile.formats.common.cursor import Cursor
 from fuzzcompile.formats.common.text import Mistake, Text
 from fuzzcompile.model import Apply, Expression, Name, Number, Span
-from fuzzcompile.model.formulas import FUNCTIONS, OPERATORS
+from fuzzcompile.model.formulas import FUNCTIONS, OPERATORS, product
 
 _TOKEN = re.compile(r"\.[+-]|\*\*|[\d.]+[eE][+-]\d+|[\w.]+|\S")
 _POWER = 5
@@ -60,9 +60,21 @@ class _Reader:
             if symbol in ("and", "or"):
                 truths = [self.apply("!=", span, side, (Number(0.0), 0)) for side in (left, right)]
                 left = self.apply("min" if symbol == "and" else "max", span, *truths)
+            elif symbol in ("*", "/"):
+                left = self.product([left, right], [operator], depth)
             else:
                 left = self.apply(_RENAMED.get(symbol, symbol), span, left, right)
         return self.total(left, addends)
+
+    def product(self, factors: list[Nested], signs: list[Text], depth: int) -> Nested:
+        while self.words.keyword in ("*", "/"):
+            signs.append(self.words.take())
+            factors.append(self.expression(_POWER, depth + 1))
+        return product(
+            factors,
+            [sign.text for sign in signs],
+            lambda place, operator, *sides: self.apply(operator, signs[place].span, *sides),
+        )
 
     def total(self, first: Nested, addends: list[Nested]) -> Nested:
         return self.apply("+", first[0].span, first, *addends) if addends else first

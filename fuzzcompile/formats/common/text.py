@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
 from fuzzcompile.diagnostics import Diagnostic, quoted, suggestion
+from fuzzcompile.limits import MAX_MISTAKES
 from fuzzcompile.model import Span
 
 T = TypeVar("T")
@@ -21,8 +22,20 @@ class Mistake(Exception):
         self.diagnostic = Diagnostic(message, span, help)
 
 
+class TooManyMistakes(Exception):
+    """Ends the reading of a file. Its argument is the log."""
+
+
 class Log(list[Diagnostic]):
     """The diagnostics so far. `with log:` records a Mistake and goes on after the block."""
+
+    _errors = 0
+
+    def append(self, diagnostic: Diagnostic) -> None:
+        super().append(diagnostic)
+        self._errors += diagnostic.severity == "error"
+        if self._errors > MAX_MISTAKES:
+            raise TooManyMistakes(self)
 
     def __enter__(self) -> None:
         pass

@@ -1,6 +1,7 @@
 """The `.fuzz` language. Its parser is imported on first use, so that printing does not load it."""
 
 from fuzzcompile.diagnostics import Diagnostic, Source
+from fuzzcompile.formats.census import require_within_limits
 from fuzzcompile.formats.dsl.phrases import (
     conclusion_text,
     condition_text,
@@ -40,4 +41,5 @@ def format_text(source: Source) -> str:
     """The source laid out afresh, with every word and comment kept. Syntax errors raise."""
     from fuzzcompile.formats.dsl.formatter import formatted
 
+    require_within_limits(source, "fuzz")
     return formatted(source)

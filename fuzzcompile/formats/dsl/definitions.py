@@ -23,7 +23,7 @@ from fuzzcompile.model import (
     Span,
     Term,
 )
-from fuzzcompile.model.formulas import FUNCTIONS
+from fuzzcompile.model.formulas import FUNCTIONS, product
 from fuzzcompile.model.shapes import SHAPES
 
 
@@ -52,6 +52,14 @@ class DefinitionActions:
     def operation(self, parts: list[Any]) -> Expression:
         left, operator, right = parts
         return Apply(operator.key, (_expression(left), _expression(right)), span=operator.span)
+
+    def product(self, parts: list[Any]) -> Expression:
+        signs = parts[1::2]
+        return product(
+            [_expression(part) for part in parts[::2]],
+            [sign.key for sign in signs],
+            lambda place, operator, *sides: Apply(operator, sides, span=signs[place].span),
+        )
 
     def sum(self, parts: list[Any]) -> Expression:
         addends = [_expression(parts[0])]

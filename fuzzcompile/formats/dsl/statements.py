@@ -7,9 +7,10 @@ something that joins two parts. Brackets are not counted, so one left open spoil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from fuzzcompile.diagnostics import Source
+from fuzzcompile.diagnostics import Diagnostic, FuzzError, Source
 from fuzzcompile.formats.dsl.tokens import NAME, Token, scan
 from fuzzcompile.formats.dsl.vocabulary import OPTIONS, STATEMENTS
+from fuzzcompile.limits import STATEMENT_WORDS
 
 _JOINING = {"and", "or", "then", "is", "with", "in", "->", "<=", ">=", "==", "!=", *"=,:+-*/^<>"}
 _OPENING = {",", "(", "{", "->"}
@@ -59,6 +60,8 @@ def statements(lines: Iterable[Line]) -> Iterator[Statement]:
             current.tokens += line.tokens
             current.lines.append(line)
             current.comments += comments
+            if len(current.tokens) > STATEMENT_WORDS.most:
+                raise FuzzError([Diagnostic(STATEMENT_WORDS.passed(), current.tokens[0].span)])
         else:
             if current:
                 yield current

@@ -12,6 +12,7 @@ from fuzzcompile.formats.common.text import Text
 from fuzzcompile.formats.fcl.dialects import Spellings
 from fuzzcompile.formats.fcl.words import is_name
 from fuzzcompile.model import Apply, Expression, Name, Number
+from fuzzcompile.model.formulas import product
 
 _TOKEN = re.compile(r"[\d.]+[eE][+-]\d+|[\w.]+|\S")
 _FUNCTIONS = {
@@ -41,10 +42,11 @@ class _Reader:
         return self.apply("+", *addends) if addends[1:] else addends[0]
 
     def product(self, depth: int) -> Nested:
-        left = self.power(depth)
+        factors, operators = [self.power(depth)], []
         while self.words.keyword in ("*", "/"):
-            left = self.apply(self.words.take().text, left, self.power(depth))
-        return left
+            operators.append(self.words.take().text)
+            factors.append(self.power(depth))
+        return product(factors, operators, lambda _, operator, *sides: self.apply(operator, *sides))
 
     def power(self, depth: int) -> Nested:
         left = self.operand(depth)

@@ -1,6 +1,7 @@
 """FCL text -> words that know their place, without the comments."""
 
 import re
+import sys
 from collections.abc import Sequence
 
 from fuzzcompile.formats.common.cursor import Cursor
@@ -21,7 +22,7 @@ def split(text: str, log: Log) -> list[Text]:
     words = []
     line, line_start = 1, 0
     for found in _TOKEN.finditer(text):
-        word = Text(found[0], line, found.start() - line_start + 1)
+        word = Text(sys.intern(found[0]), line, found.start() - line_start + 1)
         if found["unclosed"]:
             closing = "*)" if word.text == "(*" else "*/"
             log.error("this comment is never closed", word.span, f"end it with `{closing}`")
