@@ -114,7 +114,7 @@ def _fire_one(scene: Scene, scale: Scale, firing: Firing, sink: Sink) -> None:
     sink(firing.entry, _strength(scale, firing, lambda t: _hedged_degree(scene, scale, t), weight))
 
 
-def _gates(scene: Scene, firing: Firing) -> list[Is]:
+def gates_of(scene: Scene, firing: Firing) -> list[Is]:
     """The propositions that are often zero, and that silence the rule when they are."""
     condition = firing.rule.condition
     if "not" in firing.conclusion.degree_hedges:
@@ -134,14 +134,14 @@ def _fire_guarded(
     b = scene.b
     groups: dict[Is | None, list[Firing]] = defaultdict(list)
     for firing in firings:
-        gates = _gates(scene, firing)[depth:_DEEPEST_GUARD]
+        gates = gates_of(scene, firing)[depth:_DEEPEST_GUARD]
         groups[gates[0] if gates else None].append(firing)
     for gate, group in groups.items():
         if gate is None:
             for firing in group:
                 _fire_one(scene, scale, firing, sink)
             continue
-        gates = [gate] if len(group) > 1 else _gates(scene, group[0])[depth:_DEEPEST_GUARD]
+        gates = [gate] if len(group) > 1 else gates_of(scene, group[0])[depth:_DEEPEST_GUARD]
         tests = [scene.degree(scale, test) > 0.0 for test in gates]
         with b.guard(reduce(lambda a, c: a & c, tests), 5 * len(group)):
             _fire_guarded(scene, scale, group, sink, depth + len(gates))
@@ -166,7 +166,7 @@ def _fire_from_tables(scene: Scene, scale: Scale, firings: Sequence[Firing], sin
         rule = firing.rule
         tests = list(propositions(rule.condition))
         read = [places.setdefault(test, len(places)) for test in tests]
-        gated = _gates(scene, firing)[:1] == tests[:1] != []
+        gated = gates_of(scene, firing)[:1] == tests[:1] != []
         operators = firing.operators.conjunction, firing.operators.disjunction
         hedges = firing.conclusion.degree_hedges
         groups[_pattern(rule.condition), operators, hedges, gated].append((firing, read))
