@@ -14,7 +14,7 @@ from fuzzcompile.reference.sets import MAX_STRETCHES, Union, spaced
 
 # Lobatto's rule includes a cell's ends, so it cannot overlook a steep tail that starts at one.
 _POLYNOMIAL = Legendre.basis(8)
-_ROOTS = np.array([-1.0, *_POLYNOMIAL.deriv().roots(), 1.0])
+_ROOTS = np.array([-1.0, *_POLYNOMIAL.deriv().roots().real, 1.0])  # complex since NumPy 2.5
 _NODES, _WEIGHTS = (_ROOTS + 1) / 2, 1 / (8 * 9 * _POLYNOMIAL(_ROOTS) ** 2)
 _ACCURACY = 1e-14  # of each cell, as a share of the whole area
 
