@@ -113,7 +113,7 @@ def test_log_degree_matches_and_outlasts_the_degree(shape):
     log_degree = terms.curve(shape).log_degree
     logs = log_degree(ARRAYS, XS, *shape.parameters)
     np.testing.assert_allclose(logs, np.log(degree(shape, XS)), atol=1e-12)
-    far = log_degree(ARRAYS, np.array([-1e4, 1e4]), *shape.parameters)
+    far = log_degree(ARRAYS, np.array([-1e150, 1e150]), *shape.parameters)
     assert -INF < far.min() < -1000
 
 

@@ -21,7 +21,7 @@ def _parameters(shape: object, huge: float) -> tuple[str, tuple[float, ...]] | N
     """The kind and the row of a term whose formula takes its parameters at run time."""
     if not isinstance(shape, Shape) or shape.height != 1:
         return None
-    if (kind := curve(shape)) and (kind.log_degree or shape.kind == "bell"):
+    if (kind := curve(shape)) and kind.log_degree:
         return shape.kind, tuple(map(float, shape.parameters))
     points = corners(shape) or []
     if [y for _, y in points] not in ([0, 1], [1, 0], [0, 1, 0], [0, 1, 1, 0]):

@@ -156,6 +156,12 @@ def _bell(m: Arithmetic, x: Num, center: float, width: float, slope: float) -> N
     return 1.0 / (1.0 + m.call("power", _square(m.fraction(x - center, width)), slope))
 
 
+def _log_bell(m: Arithmetic, x: Num, center: float, width: float, slope: float) -> Num:
+    square = _square(m.fraction(x - center, width))
+    log = m.call("log", m.maximum(square, m.tiny))
+    return m.where(square > 0.0, _log_sigmoid(m, log, 0.0, -slope), 0.0)
+
+
 def _sigmoid(m: Arithmetic, x: Num, center: float, slope: float) -> Num:
     rise = slope * (x - center)
     tail = m.call("exp", -m.call("abs", rise))  # never overflows
@@ -266,6 +272,7 @@ SHAPES: dict[str, Straight | Curved] = {
         lambda m, level, center, width, slope: _around(
             center, width * m.call("power", 1.0 / level - 1.0, 0.5 / slope)
         ),
+        _log_bell,
     ),
     "sigmoid": Curved(
         ("center", "slope"),
