@@ -230,3 +230,13 @@ def test_a_table_names_the_rules_that_decide_far_from_every_gaussian(run):
 def test_a_listing_states_requirements(text, requirement, sentence):
     model = replace(fuzzcompile.parse(text), requirements=(requirement,))
     assert sentence in " ".join(fuzzcompile.listing(model).split())
+
+
+@pytest.mark.parametrize(("x", "numbers"), [(0, [1]), (40, [1]), (50, [1, 2]), (60, [2])])
+def test_emitted_code_lists_the_rules_that_count_although_they_underflow(x, numbers):
+    terms = "low = gaussian(0, 0.1)\nhigh = gaussian(100, 0.1)\noutput y\na = 0\nb = 1"
+    rules = "if x is low then y is a\nif x is high then y is b"
+    explain = fuzzcompile.compile(fuzzcompile.parse(f"input x in 0..100\n{terms}\n{rules}")).explain
+    listed = {rule["number"]: rule["strength"] for rule in explain(x)["rules"]}
+    assert listed == dict.fromkeys(numbers, float(x == 0))
+    assert explain(None)["rules"] == []

@@ -164,7 +164,8 @@ def test_shares_are_shown_where_strengths_underflow(opened):
     page = opened(fuzzcompile.parse(narrow.replace("ramp(6, 10)", "gaussian(10, 0.1)")))
     assert page.inner_text("#answer-0") == "6"  # halfway, so the mean of 5 and 7
     assert page.locator("#output-0 .amount").all_inner_texts() == ["0.50", "0.50"]
-    assert page.inner_text("#firing-count") == "All are too faint to list."
+    assert page.inner_text("#firing-count").startswith("2 of 2. Some are too faint")
+    assert page.locator(".lit").count() == 2
 
 
 def test_one_input_gives_a_line(opened):

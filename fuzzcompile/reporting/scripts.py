@@ -28,7 +28,7 @@ def scripts(model: Model, places: Mapping[str, Floats]) -> list[Markup]:
     }
     template = environment().get_template
     modules = (
-        emit(model, "js") + "\nglobalThis.model = { predict, explain };\n",
+        emit(model, "js") + "\nglobalThis.model = { predict, explain, trace: _trace };\n",
         template("report/kernels.js.jinja").render(functions=functions, data=data, js=text),
         template("report/page.js.jinja").render(),
     )
