@@ -21,6 +21,7 @@ from fuzzcompile.model import terms
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.formulas import FUNCTIONS, OPERATORS
 from fuzzcompile.model.operators import HEDGES, S_NORMS, T_NORMS, hedged
+from fuzzcompile.scoring.evaluator import Evaluator
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -162,7 +163,7 @@ def test_an_output_that_reaches_only_part_of_its_range():
         "input x in 0..1: low, high\noutput y in 0..1\na = triangle(0, 0, 0.5)\n"
         "if x is low then y is a"
     )
-    (found,) = reach(model, np.inf, work=2e7)
+    (found,) = reach(Evaluator(model), np.inf, work=2e7)
     # From the whole triangle's centroid to that of the sliver left as the rule fades.
     assert found.attained == pytest.approx((1 / 6, 1 / 4), abs=1e-4)
     assert found.proved == pytest.approx((1 / 6, 1 / 4), abs=1e-3)
@@ -174,6 +175,21 @@ def test_a_class_that_never_wins():
         "input x in 0..1 unclamped: low, high\noutput y in {a, b, c}\nif x is low then y is a\n"
         "if x is high then y is b\nif x is high then y is c with 0.8"
     )
-    (found,) = reach(model, np.inf, work=1e7)
+    (found,) = reach(Evaluator(model), np.inf, work=1e7)
     assert (found.classes, found.possible_classes) == (("a", "b"), ("a", "b"))
     assert found.endless == ("x",)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_output_that_reaches_infinity():
+    model = fuzzcompile.parse("input x in 0..1\noutput y in 0..9\nf = 1 / x\nalways y is f")
+    (found,) = reach(Evaluator(model), np.inf, work=1e5)
+    assert found.attained == (1, np.inf)
+
+
+def test_with_no_time_the_model_is_run_once():
+    evaluator, runs = Evaluator(random_model(0)), []
+    outputs = evaluator.outputs
+    evaluator.outputs = lambda columns: runs.append(columns) or outputs(columns)
+    reach(evaluator, 0.0)
+    assert len(runs) == 1

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -119,3 +120,16 @@ def test_a_model_without_tests_is_not_compiled():
         "assert not {'fuzzcompile.lower', 'scipy', 'duckdb'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("command", ["check", "build"])
+def test_a_format_without_allow_is_told_of_the_option(command):
+    fuzzcompile.save(fuzzcompile.parse(GAP), "m.fll")
+    said = CliRunner().invoke(main, [command, "m.fll"]).stderr
+    assert "if it is meant, pass `--allow gap`" in said
+
+
+def test_a_threshold_leaves_a_gap_with_round_ends():
+    head = "input x in 0..10: low, high\noutput y\na = 1\nrules using activation = threshold(> 0.6)"
+    said = cli("check", f"{head}\nif x is low then y is a\nif x is high then y is a\nend").stderr
+    assert re.search(r"x is (above|at least|from) 4 (but below|but at most|to) 6\n", said)

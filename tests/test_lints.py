@@ -200,3 +200,29 @@ def test_the_command_line_silences_what_an_imported_file_cannot(tmp_path):
     assert run("check", "--allow", "gaps").exit_code == 2
     assert "allow gap" in run("build").stderr
     assert "allow gap" not in run("build", "--allow", "gap").stderr
+
+
+@pytest.mark.parametrize(
+    ("using", "rule", "idle"),
+    [
+        ("and = bounded_difference", "x is low and x is mid then y is a", True),
+        ("and = drastic_product", "x is low and z is low and x is not low then y is a", True),
+        ("and = bounded_difference", "x is not low and x is mid then y is a", False),
+        ("and = bounded_difference", "x is low and z is low then y is a", False),
+        ("and = product", "x is low and x is mid then y is a", False),
+        ("activation = threshold(>= 0.6)", "x is low then y is a with 0.5", True),
+        ("activation = first(1, >= 0.6)", "x is low then y is a with 0.5", True),
+        ("activation = threshold(>= 0.5)", "x is low then y is a with 0.5", False),
+        ("activation = threshold(< 0.6)", "x is low then y is a with 0.5", False),
+    ],
+)
+def test_an_operator_or_a_threshold_can_hold_a_rule_back(using, rule, idle):
+    assert ("never_fires" in codes(f"{NUMBERS}rules using {using}\nif {rule}\nend")) == idle
+
+
+def test_the_far_end_of_a_jump_counts_towards_a_bounded_difference():
+    terms = "p = points((0, 0), (5, 0.6), (5, 0))\nq = points((0, 0), (5, 0.5), (5, 0))"
+    rule = "if x is p and x is q then y is a"
+    text = f"using and = bounded_difference\ninput x in 0..9\n{terms}\noutput y\na = 1\n{rule}"
+    assert fuzzcompile.compile(parse(text)).predict(4.9) == 1
+    assert "never_fires" not in codes(text)

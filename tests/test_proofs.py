@@ -161,3 +161,24 @@ def test_dense_sampling_never_contradicts_a_proof(monkeypatch):
                 assert decide(model, false, math.inf, work=4e6).outcome != "proved"
                 proved += decide(model, true, math.inf, work=4e6).outcome == "proved"
     assert proved
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("text", "line", "detail"),
+    [
+        ("x / 1e9", "y <= 1e-10 +- 0", "y is 1e-9 at x 1"),
+        ("x / 1e9", "y falls with x +- 0", "y rises by 2e-9 between x -1 and 1"),
+        ("1 / x", "y <= 1000", "y is infinity at x 0"),
+        ("1 / abs(x)", "y rises with x when x >= 0", "y falls by an infinite amount between x 0"),
+    ],
+)
+def test_an_output_without_a_range_may_be_tiny_or_infinite(text, line, detail):
+    found = verdict(f"input x in -1..1\noutput y\nf = {text}\nalways y is f", line)
+    assert found.outcome == "refuted"
+    assert found.detail.startswith(detail)
+
+
+def test_far_from_a_steep_bell_its_rule_still_fires():
+    text = "input x in 0..100\nnear = bell(0, 1, 100)\noutput y\nf = 3\nif x is near then y is f"
+    assert fuzzcompile.compile(fuzzcompile.parse(text)).predict(100) == pytest.approx(3)

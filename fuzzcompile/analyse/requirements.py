@@ -15,6 +15,7 @@ from fuzzcompile.bounding.search import Quantity, Search
 from fuzzcompile.bounding.wording import rounded_up, tidied
 from fuzzcompile.codegen.partial import compile_predict
 from fuzzcompile.formats.dsl import name_text, number_text, requirement_text
+from fuzzcompile.listings.words import series
 from fuzzcompile.model import Among, Model, Requirement, Trend, Within
 from fuzzcompile.model.accuracy import EXACT
 from fuzzcompile.model.requirements import tolerance_of
@@ -142,11 +143,7 @@ def _shown(value: float | str) -> str:
 
 def _where(inputs: Inputs, bounder: Bounder) -> str:
     read = [f"{name_text(n)} {_shown(v)}" for n, v in inputs.items() if n in bounder.plan.inputs]
-    return f" at {_in_a_row(read)}" if read else ""
-
-
-def _in_a_row(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f" at {series(read)}" if read else ""
 
 
 def _scope(bounder: Bounder, requirement: Requirement, tolerance: float) -> str:
@@ -160,7 +157,7 @@ def _scope(bounder: Bounder, requirement: Requirement, tolerance: float) -> str:
     ]
     if stretches:
         which = "which are not clamped" if stretches[1:] else "which is not clamped"
-        parts.append(f"only for {_in_a_row(stretches)}, {which}")
+        parts.append(f"only for {series(stretches)}, {which}")
     return ", and ".join(parts)
 
 

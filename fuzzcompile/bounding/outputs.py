@@ -6,16 +6,15 @@ box's centre, give or take its promised accuracy and what the slopes allow, then
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from fuzzcompile.bounding.budget import Budget
-from fuzzcompile.bounding.domain import Domain, recoded
+from fuzzcompile.bounding.domain import Domain, finite_range, recoded
 from fuzzcompile.bounding.inference import Bounds, Inference, Plan
 from fuzzcompile.bounding.intervals import Interval, Truth
-from fuzzcompile.model import Model, Shape, terms
+from fuzzcompile.model import Shape, terms
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.operators import MAXIMA
 from fuzzcompile.scoring.evaluator import Evaluator
@@ -26,25 +25,28 @@ _FEWEST_CELLS, _MOST_CELLS, _MOST_CELLS_FOR_MAXIMA = 32, 2048, 16_384
 _NEAR_UNDERFLOW = -500.0  # a logarithm
 
 
-@dataclass(frozen=True, slots=True)
 class Subject:
     """A compiled model, and the domain in which its points and boxes lie."""
 
-    evaluator: Evaluator
-    domain: Domain
-
-    @property
-    def model(self) -> Model:
-        return self.evaluator.model
+    def __init__(self, evaluator: Evaluator, domain: Domain) -> None:
+        self.model, self.domain, self._evaluator = evaluator.model, domain, evaluator
+        # Every search opens on the same points, even with no time left, and a model may be slow.
+        self._latest: tuple[bytes, dict[str, Floats]] | None = None
 
     def answers(self, points: Floats) -> dict[str, Floats]:
         """A class is its index, and NaN is no answer."""
+        key = points.tobytes()
+        if not self._latest or self._latest[0] != key:
+            self._latest = key, self._run(points)
+        return self._latest[1]
+
+    def _run(self, points: Floats) -> dict[str, Floats]:
         columns = []
         for variable in self.model.inputs:
             place = self.domain.places[variable.name]
             labels = self.domain.inputs[place].categories
             columns.append(recoded(np.array(points[place], float), labels, variable.categories))
-        values = self.evaluator.outputs(columns)
+        values = self._evaluator.outputs(columns)
         return {o.name: value for o, value in zip(self.model.outputs, values, strict=True)}
 
 
@@ -62,6 +64,14 @@ class Bounder:
 
     def at(self, points: Floats) -> Floats:
         return self.subject.answers(points)[self.output.name]
+
+    def span(self) -> float:
+        """The width of the output's range or, if it has none, of some of its answers."""
+        if ends := finite_range(self.output):
+            return ends[1] - ends[0]
+        values = self.at(self.domain.points(256, np.random.default_rng(0)))
+        values = values[np.isfinite(values)]
+        return float(np.ptp(values) or abs(values[0])) if len(values) else 0.0
 
     def over(self, boxes: Interval, budget: Budget) -> Bounds:
         order = np.lexsort(boxes.low)  # neighbours fire the same rules, so they go together

@@ -101,7 +101,7 @@ class Setback:
 
     def at(self, points: Floats) -> Floats:
         before, after = map(self._bounder.at, self.ends(points))
-        return np.fmin(self._sign * (before - after), np.inf)
+        return np.where(before == after, 0.0, np.fmin(self._sign * (before - after), np.inf))
 
     def over(self, boxes: Interval, budget: Budget) -> tuple[Floats, Floats]:
         ordered = boxes.low[self.place] <= boxes.high[-1]

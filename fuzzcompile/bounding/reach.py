@@ -1,17 +1,15 @@
-"""A model in; out, what each output can reach: values that it takes, and proved limits."""
+"""A compiled model in; out, what each output can reach: values that it takes, and proved limits."""
 
 import math
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from fuzzcompile.bounding.budget import Budget
-from fuzzcompile.bounding.domain import Domain, finite_range, is_endless
+from fuzzcompile.bounding.domain import Domain, is_endless
 from fuzzcompile.bounding.outputs import Bounder, Subject
 from fuzzcompile.bounding.quantities import Excess, Stray
 from fuzzcompile.bounding.search import Search
-from fuzzcompile.model import Model, Output
+from fuzzcompile.model import Output
 from fuzzcompile.scoring.evaluator import Evaluator
 
 _CLOSE_ENOUGH = 1e-4  # of the range
@@ -29,9 +27,10 @@ class Reach:
     endless: tuple[str, ...] = ()  # inputs that are not clamped, and may take it further
 
 
-def reach(model: Model, seconds: float = 2.0, *, work: float = math.inf) -> list[Reach]:
+def reach(evaluator: Evaluator, seconds: float = 2.0, *, work: float = math.inf) -> list[Reach]:
     """One for each output. A limit on `work` gives the same result on every machine."""
-    subject = Subject(Evaluator(model), Domain(model.inputs))
+    model = evaluator.model
+    subject = Subject(evaluator, Domain(model.inputs))
     searches = sum(len(output.categories) or 2 for output in model.outputs)
     budget = partial(Budget, seconds / searches, work / searches)
     return [_reach(subject, output, budget) for output in model.outputs]
@@ -51,7 +50,7 @@ def _reach(subject: Subject, output: Output, budget: partial[Budget]) -> Reach:
             possible_classes=tuple(label for label, each in found.items() if each.bound > 0),
             endless=endless,
         )
-    gap = _CLOSE_ENOUGH * _span(bounder)
+    gap = _CLOSE_ENOUGH * bounder.span()
     down, up = (
         Search(Excess(bounder, low, high, -math.inf), budget()).within(gap)
         for low, high in ((0.0, math.inf), (-math.inf, 0.0))
@@ -62,11 +61,3 @@ def _reach(subject: Subject, output: Output, budget: partial[Budget]) -> Reach:
 
 def _stretch(below_zero: float, above_zero: float) -> tuple[float, float] | None:
     return (0.0 - below_zero, above_zero) if -below_zero <= above_zero else None
-
-
-def _span(bounder: Bounder) -> float:
-    if ends := finite_range(bounder.output):
-        return ends[1] - ends[0]
-    values = bounder.at(bounder.domain.points(256, np.random.default_rng(0)))
-    values = values[np.isfinite(values)]
-    return float(np.ptp(values) or abs(values[0])) if len(values) else 0.0

@@ -10,7 +10,8 @@ from typing import Protocol
 
 import numpy as np
 
-from fuzzcompile.bounding.budget import Budget, OutOfBudgetError
+from fuzzcompile.bounding.budget import Budget
+from fuzzcompile.bounding.clock import OutOfTimeError
 from fuzzcompile.bounding.domain import Domain
 from fuzzcompile.bounding.intervals import Interval
 from fuzzcompile.model.arithmetic import Num
@@ -52,20 +53,21 @@ class Search:
 
     def below(self, limit: float) -> Extreme:
         """Goes on until the bound is at most `limit`, or a value above it is found."""
-        with contextlib.suppress(OutOfBudgetError):
+        with contextlib.suppress(OutOfTimeError):
             while self._attained <= limit and self._round(limit):
                 pass
         return self._result()
 
     def within(self, gap: float, share: float = 0.0) -> Extreme:
         """Goes on until the bound is within `gap` of the attained value, or `share` of it."""
-        with contextlib.suppress(OutOfBudgetError):
-            while self._round(self._attained + max(gap, share * max(self._attained, 0))):
-                pass
+        with contextlib.suppress(OutOfTimeError):
+            while self._attained < np.inf:
+                if not self._round(self._attained + max(gap, share * max(self._attained, 0))):
+                    break
         return self._result()
 
     def _result(self) -> Extreme:
-        if not self._climbed:
+        if not self._climbed and self._budget.left:
             self._climb(self._point[:, None])
         bound = max(self._bounds.max(initial=-np.inf), self._settled, self._attained)
         return Extreme(float(self._attained), self._point, float(bound))
@@ -120,12 +122,12 @@ class Search:
 
     def _climb(self, points: Floats) -> None:
         values = self._try(points[:, :_FIRST_SAMPLES])
-        if points.shape[1] > _FIRST_SAMPLES and self._budget.has_time:
+        if points.shape[1] > _FIRST_SAMPLES and self._budget.left:
             values = np.append(values, self._try(points[:, _FIRST_SAMPLES:]))
         best = np.argsort(-values, kind="stable")[:_CLIMBERS]
         points, values = points[:, best], values[best]
         for reach in np.geomspace(0.1, 1e-5, _ROUNDS):
-            if not (np.isfinite(self._attained) and self._budget.has_time):
+            if not (np.isfinite(self._attained) and self._budget.left):
                 break
             tried = np.repeat(points, _TRIES, axis=1)
             steps = self._random.normal(size=tried.shape) * (self._random.random(tried.shape) < 0.7)

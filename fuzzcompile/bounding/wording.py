@@ -5,8 +5,8 @@ from decimal import ROUND_CEILING, Context, Decimal
 
 import numpy as np
 
-from fuzzcompile.bounding.budget import Budget
-from fuzzcompile.bounding.search import Quantity
+from fuzzcompile.bounding.clock import Clock
+from fuzzcompile.bounding.search import Extreme, Quantity
 from fuzzcompile.tables.cells import Floats
 
 _KEPT = 0.99  # of the quantity at the point that was found
@@ -17,22 +17,22 @@ def rounded_up(bound: float, digits: int = 3) -> float:
     return float(Context(digits, ROUND_CEILING).plus(Decimal(repr(bound))))
 
 
-def tidied(quantity: Quantity, point: Floats, limit: float, budget: Budget) -> Floats:
+def tidied(quantity: Quantity, found: Extreme, limit: float, clock: Clock) -> Floats:
     """A point of round numbers at which the quantity is above `limit`, and nearly as great."""
-    domain = quantity.domain
+    domain, point = quantity.domain, found.point
+    least = min(found.attained, _KEPT * found.attained)
     numbers = np.flatnonzero(~domain.is_category[:, 0]).tolist()
     with np.errstate(all="ignore"):
-        least = min(best := quantity.at(point[:, None])[0], _KEPT * best)
         # All together first, since on a ridge no input can move alone.
         for places in (numbers, *([place] for place in numbers)):
-            if not budget.has_time:
+            if not clock.left:
                 break
             tried = np.repeat(point[:, None], 2 * len(_STEPS), axis=1)
             for place in places:
                 tried[place] = _rounder(point[place], domain.widths[place, 0])
-            found = quantity.at(tried)
+            values = quantity.at(tried)
             inside = (domain.held(tried) == tried).all(axis=0)
-            if (good := inside & (found >= least) & (found > limit)).any():
+            if (good := inside & (values >= least) & (values > limit)).any():
                 point = tried[:, good.argmax()]
     return point
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from fuzzcompile.cli import common
-from fuzzcompile.cli.allowing import allow_option, allowing
+from fuzzcompile.cli.allowing import advised_for, allow_option, allowing
 from fuzzcompile.cli.target_options import given_options, target_options
 from fuzzcompile.codegen.targets import TARGETS
 from fuzzcompile.diagnostics import printable, render_all
@@ -45,7 +45,8 @@ def command(
     from fuzzcompile.codegen.driver import emit, emit_files
 
     target = target or _target_for(output)
-    given = given_options(target, options)
+    notes: list[Diagnostic] = []
+    given = {**given_options(target, options), "notify": notes.append}
     common.check_output(output, path)
     loaded = common.read_model(path, encoding)
     start = time.process_time()
@@ -59,7 +60,7 @@ def command(
             write_texts(texts)
     took = time.process_time() - start
     if gaps := gap_warnings(allowing(loaded.model, allow), max(took, _GAP_SEARCH)):
-        common.tell(render_all(gaps, loaded.source) + "\n")
+        common.tell(render_all(advised_for(path, gaps), loaded.source) + "\n")
     if loaded.as_in_source:
         from fuzzcompile.analyse.sampling import sampling_gap
 

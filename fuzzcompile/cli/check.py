@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fuzzcompile.cli import common
-from fuzzcompile.cli.allowing import allow_option, allowing
+from fuzzcompile.cli.allowing import advised_for, allow_option, allowing
 from fuzzcompile.diagnostics import (
     Diagnostic,
     FuzzError,
@@ -103,7 +103,7 @@ def _checked(path: str, encoding: str | None, seconds: float, allow: tuple[str, 
     except FuzzError as error:
         return _Checked(path, Examination(error.diagnostics), error.source)
     found = examine(allowing(loaded.model, allow), seconds)
-    every = tuple(in_order([*loaded.warnings, *found.diagnostics]))
+    every = tuple(in_order([*loaded.warnings, *advised_for(path, found.diagnostics)]))
     return _Checked(
         path, Examination(every, found.verdicts, found.gaps), loaded.source, loaded.model
     )

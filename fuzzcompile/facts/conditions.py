@@ -18,6 +18,15 @@ def operands(kind: type[And] | type[Or], condition: Condition | None) -> list[Co
     return [] if condition is None else [condition]
 
 
+def by_variable(parts: Iterable[Condition]) -> list[tuple[Is, ...]]:
+    """The plain tests among them, gathered by what they test."""
+    tests: dict[str, tuple[Is, ...]] = {}
+    for part in parts:
+        if isinstance(part, Is):
+            tests[part.variable] = (*tests.get(part.variable, ()), part)
+    return list(tests.values())
+
+
 class Codes:
     """Numbers conditions, alike where they differ only in order and brackets."""
 

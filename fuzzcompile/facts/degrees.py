@@ -5,14 +5,13 @@ straight shape is linear, and a shape with feet is either zero or positive throu
 points there decide.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
-from fuzzcompile.facts.conditions import operands
+from fuzzcompile.facts.conditions import by_variable, operands
 from fuzzcompile.model import And, Condition, Definition, Is, Model, Not, Or, Shape
 from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.operators import TIE, hedged
@@ -35,6 +34,7 @@ class Degrees:
         self._definitions = {(v.name, t.name): t.definition for v in model.inputs for t in v.terms}
         self._never_together = cache(self._exclude_each_other)
         self.sum_to_one = cache(self._sum_to_one)
+        self._shortfall = cache(self._least_shortfall)
 
     def never(self, condition: Condition | None) -> bool:
         """Whether its degree is always 0."""
@@ -47,13 +47,17 @@ class Degrees:
         if isinstance(condition, Or):
             return all(map(self.never, condition.operands))
         parts = operands(And, condition)
-        tests = defaultdict(list)
-        for part in parts:
-            if isinstance(part, Is):
-                tests[part.variable].append(part)
         return any(map(self.never, parts)) or any(
-            self._never_together(tuple(same)) for same in tests.values() if len(same) > 1
+            self._never_together(same) for same in by_variable(parts) if len(same) > 1
         )
+
+    def fall_short_by_one(self, parts: Sequence[Condition]) -> bool:
+        """Whether, all together, they always lack 1 or more of being fully true."""
+        return sum(map(self._shortfall, by_variable(parts))) >= 1 - TIE
+
+    def _least_shortfall(self, tests: tuple[Is, ...]) -> float:
+        linear = list(filter(self._is_linear, tests))
+        return float((1 - self._sampled(linear, edges=True)).sum(axis=0).min()) if linear else 0.0
 
     def always(self, condition: Condition) -> bool:
         """Whether it is one test that is always 1, or a choice of all an input's categories."""
@@ -99,8 +103,11 @@ class Degrees:
             return False
         return shape.kind in _CURVES_WITH_FEET or corners(shape) is not None
 
-    def _sampled(self, tests: Sequence[Is]) -> Num:
-        """A row for each test of one input, with its degree at each deciding point."""
+    def _sampled(self, tests: Sequence[Is], edges: bool = False) -> Num:
+        """A row for each test of one input, with its degree at each deciding point.
+
+        With `edges`, the points just beside those count too: a jump's far end is there.
+        """
         variable = self._inputs[tests[0].variable]
         if variable.categories:
             labels = variable.categories
@@ -111,6 +118,8 @@ class Degrees:
         reach = 2 * max(abs(mark) for shape in shapes for mark in landmarks(shape)) + 1
         low, high = variable.range if variable.range and variable.clamped else (-reach, reach)
         x = deciding_points(shapes, low, high)
+        if edges:
+            x = np.concatenate([x, np.nextafter(x, low), np.nextafter(x, high)])
         with np.errstate(all="ignore"):
             rows = [np.broadcast_to(degree(ARRAYS, shape, x), x.shape) for shape in shapes]
         # Other hedges leave zeros where they are, and a high power would underflow into more.

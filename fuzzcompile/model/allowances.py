@@ -15,6 +15,7 @@ class Places(NamedTuple):
 
 _RULES = Places((Rule, Block), "a rule, a table or a block")
 _TERMS = Places((Term, Input, Output), "a term or its variable")
+_IF_MEANT = "if it is meant, "
 
 CODES = {
     "gap": Places((Output,), "an output"),
@@ -46,4 +47,10 @@ def is_silenced(code: str, *nodes: Commented) -> bool:
 
 def how_to_allow(code: str, place: str) -> str:
     """The end of a warning's help. The `place` is such as "the rule"."""
-    return f"if it is meant, add `allow {code}` to {place}"
+    return f"{_IF_MEANT}add `allow {code}` to {place}"
+
+
+def by_option(help: str, code: str) -> str:
+    """A warning's help, for a file whose format has no `allow`."""
+    fix, meant, _ = help.rpartition(_IF_MEANT)
+    return f"{fix}{meant}pass `--allow {code}`" if meant else help

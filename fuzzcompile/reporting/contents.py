@@ -56,7 +56,7 @@ def contents_of(
     evaluator = Evaluator(model)
     concluded = {conclusion.variable for rule in model.rules for conclusion in rule.conclusions}
     views = []
-    for place, reached in enumerate(reach(model, seconds)):
+    for place, reached in enumerate(reach(evaluator, seconds)):
         output = model.outputs[place]
         holes = holes_in(model, output, examination.gaps)
         survey = response.survey(evaluator, place, holes)

@@ -11,12 +11,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from fuzzcompile.analyse.coverage.clock import Clock, OutOfTimeError
 from fuzzcompile.analyse.coverage.gaps import Gap
 from fuzzcompile.analyse.coverage.running import needed_for, trial
 from fuzzcompile.analyse.coverage.space import is_unclamped
 from fuzzcompile.analyse.coverage.survey import Survey
 from fuzzcompile.analyse.verdicts import Verdict
+from fuzzcompile.bounding.clock import Clock, OutOfTimeError
 from fuzzcompile.diagnostics import Diagnostic, quoted
 from fuzzcompile.formats.dsl import name_text, number_text, rule_text
 from fuzzcompile.model import Model, Output

@@ -7,15 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from fuzzcompile.analyse.coverage import values
-from fuzzcompile.analyse.coverage.clock import Clock
 from fuzzcompile.analyse.coverage.levels import FULL, PARTIAL, POSITIVE, ZERO, Level
 from fuzzcompile.analyse.coverage.values import EVERYTHING, NOTHING, Run, Values
+from fuzzcompile.bounding.clock import Clock
 from fuzzcompile.model import Definition, Hedge, Shape, terms
 from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.operators import hedged
 
 _MOST_UNSURE = 64  # more stretches than this at once is rounding noise
-_SLOW_TAILS = ("bell", "concave")  # like the shapes with a logarithm, these never reach 0
 _SATURATING = ("bell", "sigmoid", "sigmoid_product", "sigmoid_difference")
 """These round to 1 over whole stretches on which they are truly less."""
 
@@ -68,7 +67,7 @@ def _support(shape: Shape) -> Values:
             return NOTHING if left == right else EVERYTHING
         crossing = (rise * left - fall * right) / (rise - fall)
         return values.complement(values.between(crossing, crossing))
-    if shape.kind in _SLOW_TAILS or ((kind := terms.curve(shape)) and kind.log_degree):
+    if shape.kind == "concave" or ((kind := terms.curve(shape)) and kind.log_degree):
         return EVERYTHING
     return _by_pieces(shape, POSITIVE)
 

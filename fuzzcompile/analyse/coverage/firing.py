@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from fuzzcompile.analyse.coverage import values
-from fuzzcompile.analyse.coverage.clock import Clock
 from fuzzcompile.analyse.coverage.conclusions import strength_needed
 from fuzzcompile.analyse.coverage.degrees import where_degree_is
 from fuzzcompile.analyse.coverage.levels import FULL, PARTIAL, POSITIVE, STRICT_NORMS, ZERO, Level
@@ -23,6 +22,7 @@ from fuzzcompile.analyse.coverage.places import (
     slab,
 )
 from fuzzcompile.analyse.coverage.values import Values
+from fuzzcompile.bounding.clock import Clock
 from fuzzcompile.model import (
     Activation,
     And,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fuzzcompile.analyse.coverage.running import Cause
 from fuzzcompile.analyse.verdicts import Point
 from fuzzcompile.formats.dsl import name_text, number_text
+from fuzzcompile.listings.words import series
 from fuzzcompile.model import Rule
 from fuzzcompile.model.nodes import Among, Constraint
 
@@ -33,7 +34,7 @@ class Gap:
     @property
     def where(self) -> str:
         clauses = [_clause(constraint) for constraint in self.region]
-        return f"when {_series(clauses, 'and')}" if clauses else "for any input"
+        return f"when {series(clauses)}" if clauses else "for any input"
 
     def __str__(self) -> str:
         return f"{_OPENINGS[self.cause]} {self.where}"
@@ -42,10 +43,13 @@ class Gap:
 def _clause(constraint: Constraint) -> str:
     name = name_text(constraint.variable)
     if isinstance(constraint, Among):
-        return f"{name} is {_series([name_text(each) for each in constraint.categories], 'or')}"
+        return f"{name} is {series([name_text(each) for each in constraint.categories], 'or')}"
     low, high = number_text(constraint.low), number_text(constraint.high)
     if low == high:
         return f"{name} is {low}"
+    # A threshold allows for rounding, which would show here as 5.999999999994 for 6.
+    if len(set(short := [_shortened(constraint.low), _shortened(constraint.high)])) > 1:
+        low, high = map(number_text, short)
     start = f"above {low}" if constraint.low_open else f"at least {low}"
     end = f"below {high}" if constraint.high_open else f"at most {high}"
     if math.isinf(constraint.low) or math.isinf(constraint.high):
@@ -55,5 +59,6 @@ def _clause(constraint: Constraint) -> str:
     return f"{name} is from {low} to {high}"
 
 
-def _series(items: list[str], word: str) -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else items[0]
+def _shortened(end: float) -> float:
+    short = float(f"{end:.6g}")
+    return short if math.isclose(short, end, rel_tol=1e-11) else end

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzcompile.analyse.coverage.clock import Clock
 from fuzzcompile.analyse.coverage.search import Cell
 from fuzzcompile.bounding.budget import Budget
+from fuzzcompile.bounding.clock import Clock
 from fuzzcompile.bounding.domain import Domain
 from fuzzcompile.bounding.inference import Inference, Plan
 from fuzzcompile.bounding.intervals import Interval, Truth

@@ -13,9 +13,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fuzzcompile.analyse.coverage import values
-from fuzzcompile.analyse.coverage.clock import Clock
 from fuzzcompile.analyse.coverage.places import Box, Joined, Place, Slab
 from fuzzcompile.analyse.coverage.values import EVERYTHING, Run, Values
+from fuzzcompile.bounding.clock import Clock
 
 Cell = dict[str, Run]
 Key = str | Joined

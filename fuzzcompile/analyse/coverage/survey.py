@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fuzzcompile.analyse.coverage import values
-from fuzzcompile.analyse.coverage.clock import Clock
 from fuzzcompile.analyse.coverage.firing import Firing
 from fuzzcompile.analyse.coverage.gaps import Gap
 from fuzzcompile.analyse.coverage.places import Box, Place, all_of, any_of, holds, leeway, slab
@@ -16,6 +15,7 @@ from fuzzcompile.analyse.coverage.search import Cell, uncovered
 from fuzzcompile.analyse.coverage.space import box_at, constraints, domain_of, drawn, point_in
 from fuzzcompile.analyse.coverage.values import Values
 from fuzzcompile.analyse.verdicts import Point
+from fuzzcompile.bounding.clock import Clock
 from fuzzcompile.model import Model, Output
 from fuzzcompile.model.dependencies import reads
 

@@ -1,17 +1,19 @@
 """Rules in; out, a warning for each whose strength is proved to be 0 for every input."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from fuzzcompile.analyse.lints.rule_base import RuleBase
 from fuzzcompile.analyse.lints.sets import is_outside
 from fuzzcompile.diagnostics import Diagnostic, listed, quoted
-from fuzzcompile.facts.conditions import operands
+from fuzzcompile.facts.conditions import by_variable, operands
 from fuzzcompile.facts.degrees import Degrees
-from fuzzcompile.facts.laws import keeps_zero
-from fuzzcompile.formats.dsl import condition_text
-from fuzzcompile.model import And, Condition, Is, Rule
+from fuzzcompile.facts.laws import keeps_zero, within_one
+from fuzzcompile.formats.dsl import condition_text, number_text
+from fuzzcompile.model import And, Block, Condition, Is, Rule
+from fuzzcompile.model.activation import LIMITING, band
+
+_STERN_NORMS = ("bounded_difference", "drastic_product")  # 0 unless the degrees add up to over 1
 
 
 class _Cause(NamedTuple):
@@ -28,7 +30,8 @@ def rules_that_never_fire(base: RuleBase) -> Iterator[Diagnostic]:
         # `at not strength` turns a strength of 0 into 1.
         if not all(keeps_zero(conclusion.degree_hedges) for conclusion in rule.conclusions):
             continue
-        if not (cause := _cause(rule, degrees) or _unconcluded(rule, base, concluded)):
+        cause = _cause(rule, degrees) or _unconcluded(rule, base, concluded)
+        if not (cause := cause or _held_back(rule, base.blocks[place], degrees)):
             continue
         base.idle.update((place, conclusion) for conclusion in rule.conclusions)
         if not any(isinstance(t, Is) and (t.variable, t.term) in outside for t in cause.tests):
@@ -44,16 +47,29 @@ def _cause(rule: Rule, degrees: Degrees) -> _Cause | None:
         return _Cause("its weight is 0", "remove it, or give it a weight")
     if not degrees.never(rule.condition):
         return None
-    tests = defaultdict(list)
-    for part in operands(And, rule.condition):
+    parts = operands(And, rule.condition)
+    for part in parts:
         if degrees.never(part):
             reason = f"{quoted(condition_text(part))} holds for no input"
             return _Cause(reason, "correct that condition, or remove the rule", (part,))
-        if isinstance(part, Is):
-            tests[part.variable].append(part)
-    clash = next(same for same in map(tuple, tests.values()) if degrees.never(And(same)))
+    clash = next(same for same in by_variable(parts) if degrees.never(And(same)))
     reason = f"{listed(map(condition_text, clash))} never hold together"
     return _Cause(reason, "join them with `or`, or correct one", clash)
+
+
+def _held_back(rule: Rule, block: Block, degrees: Degrees) -> _Cause | None:
+    """By the operator for `and`, or by the threshold of an activation method."""
+    norm, method = block.operators.conjunction, block.activation
+    if norm in _STERN_NORMS and degrees.fall_short_by_one(operands(And, rule.condition)):
+        reason = f"its conditions are never true enough together for {quoted(norm)}"
+        return _Cause(reason, "widen the terms, or choose another operator for `and`")
+    if not method or method.method not in LIMITING or method.comparison not in (">=", ">", "=="):
+        return None
+    if rule.weight < band(method)[0] and within_one(rule.condition, block.operators):
+        weight, threshold = number_text(rule.weight), number_text(method.threshold)
+        reason = f"its weight, {weight}, is below its block's threshold of {threshold}"
+        return _Cause(reason, "raise the weight, or lower the threshold")
+    return None
 
 
 def _unconcluded(rule: Rule, base: RuleBase, concluded: set[tuple[str, str]]) -> _Cause | None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 
 class OutOfTimeError(Exception):
-    pass
+    """The step that was under way is abandoned."""
 
 
 class Clock:
