@@ -341,4 +341,7 @@ def propositions(condition: Condition | None) -> Iterator[Is]:
             yield from propositions(operand)
         case And(operands) | Or(operands):
             for operand in operands:
-                yield from propositions(operand)
+                if isinstance(operand, Is):  # as nearly all are, so a generator each would be dear
+                    yield operand
+                else:
+                    yield from propositions(operand)
