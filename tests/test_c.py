@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from random_models import assert_agrees, probe_rows, random_model
 
 import fuzzcompile
 from benchmarks import avr
 from fuzzcompile import reference
+from fuzzcompile.cli import main
 from fuzzcompile.codegen.driver import emit_files
 from fuzzcompile.verification import c
 from fuzzcompile.verification.toolchain import output_of
@@ -189,6 +191,92 @@ def test_models_named_without_ascii_take_their_files_names_and_link_together(tmp
     output_of([tmp_path / "main"])
 
 
+def test_two_models_of_one_name_are_refused_in_one_program(tmp_path):
+    for stem in ("tipper", "pendulum"):
+        write(fuzzcompile.load(ROOT / f"examples/{stem}.fuzz"), tmp_path / f"{stem}.c", name="m")
+    command = ["cc", "-fsyntax-only", "-x", "c", "-"]
+    output_of(command, '#include "tipper.h"\n#include "tipper.h"\n', tmp_path)
+    with pytest.raises(fuzzcompile.FuzzError, match="build this model with --name"):
+        output_of(command, '#include "tipper.h"\n#include "pendulum.h"\n', tmp_path)
+
+
 def test_a_header_that_would_hide_a_standard_one_is_refused():
     with pytest.raises(fuzzcompile.FuzzError, match="could hide the standard header"):
         emit_files(fuzzcompile.load(ROOT / "examples/tipper.fuzz"), "math.c", "c")
+
+
+@pytest.mark.parametrize(
+    ("float32", "flags"),
+    [(False, ["-O2"]), (True, ["-O2"]), (False, ["-O2", "-funsafe-math-optimizations"])],
+)
+def test_the_batch_has_its_own_exp_that_is_right_to_the_last_digits(float32, flags):
+    model = fuzzcompile.parse("input x\noutput y\n value = exp(x)\nalways y is value")
+    real = np.float32 if float32 else np.float64
+    top = math.log(np.finfo(real).max)
+    # Linked with unsafe arithmetic, a program takes subnormal numbers for 0.
+    low = -1.2 * top if len(flags) == 1 else -0.99 * top
+    x = np.array([*np.linspace(low, 1.1 * top, 997), 0, -1e9, 1e9], real)
+    got = np.ravel(c.run(model, x[:, None], batch=True, float32=float32, flags=flags))
+    with np.errstate(over="ignore"):
+        true = np.exp(np.longdouble(x)).astype(real)
+    np.testing.assert_allclose(got, true, 2 * np.finfo(real).eps, np.finfo(real).smallest_subnormal)
+
+
+def test_a_batch_of_any_length_writes_just_its_own_rows(tmp_path):
+    write(fuzzcompile.load(ROOT / "examples/tipper.fuzz"), tmp_path / "m.c", name="m")
+    (tmp_path / "main.c").write_text("""
+        #include <math.h>
+        #include "m.h"
+        int main(void) {
+            double in[600], out[300], one;
+            for (int k = 0; k < 600; k++) in[k] = k % 41 / 4.0;
+            for (int n = 0; n < 300; n++) {
+                for (int k = 0; k < 300; k++) out[k] = -1;
+                m_predict_batch(in, out, n);
+                for (int k = 0; k < 300; k++) {
+                    m_predict(in + 2 * k, &one);
+                    if (!(fabs(out[k] - (k < n ? one : -1)) < 1e-9)) return 1;
+                }
+            }
+        }""")
+    for flags in ([], ["-DFUZZCOMPILE_NO_AVX2"]):
+        output_of(["cc", *flags, "main.c", "m.c", "-lm", "-o", "main"], folder=tmp_path)
+        output_of([tmp_path / "main"])
+
+
+def built(text, folder):
+    (folder / "m.fuzz").write_text(text)
+    arguments = ["build", str(folder / "m.fuzz"), "--float32", "-o", str(folder / "m.c")]
+    return CliRunner().invoke(main, arguments).stderr
+
+
+@pytest.mark.parametrize(("low", "values"), [(0, None), (1000, "16,385 values"), (1e9, "1 value")])
+def test_a_range_that_float32_cannot_resolve_is_told(low, values, tmp_path):
+    told = built(
+        f"input x in {low}..{low + 1}: a, b\noutput y\n u = 1\n v = 2\n"
+        "if x is a then y is u\nif x is b then y is v",
+        tmp_path,
+    )
+    assert f"only {values} in the range of `x`" in told if values else not told
+
+
+@needs("avr-gcc")
+def test_build_tells_the_memory_and_a_chip_with_too_little_is_refused(tmp_path):
+    count = 600
+    terms = "".join(f" t{n} = gaussian({n * n % 601}, {50 + n})\n" for n in range(count))
+    values = "".join(f" v{n} = {n} * x\n" for n in range(count))
+    rules = "".join(
+        f"if x is t{n} and x is t{(n + 1) % count} then y is v{n}\n" for n in range(count)
+    )
+    told = built(f"input x in 0..600\n{terms}output y\n{values}{rules}", tmp_path)
+    tables, stack = (
+        int(n.replace(",", "")) for n in re.findall(r"(\d[\d,]*) (?:bytes )?of", told)[:2]
+    )
+    flags = ["-Os", "-Wall", "-Wextra", "-Werror", "-fstack-usage", "-c", "m.c"]
+    output_of(["avr-gcc", "-mmcu=atmega1284p", *flags], folder=tmp_path)
+    sections = output_of(["avr-size", "-A", "m.o"], folder=tmp_path)
+    assert tables == int(re.search(r"progmem\S* +(\d+)", sections)[1])
+    used = max(map(int, re.findall(r"\t(\d+)\t", (tmp_path / "m.su").read_text())))
+    assert 2048 < stack <= used < stack + 200
+    with pytest.raises(fuzzcompile.FuzzError, match="this chip has less RAM"):
+        output_of(["avr-gcc", "-mmcu=atmega328p", *flags], folder=tmp_path)

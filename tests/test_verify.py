@@ -148,3 +148,4 @@ def test_a_program_that_fails_is_quoted():
 
 def test_an_option_of_another_target_is_refused():
     assert verify(TIPPER, "-t", "numpy", "--float32").exit_code == 2
+    assert "only together with `micropython`" in verify(TIPPER, "--float32").stderr

@@ -10,7 +10,7 @@ from fuzzcompile.cli import common
 from fuzzcompile.cli.allowing import advised_for, allow_option, allowing
 from fuzzcompile.cli.target_options import given_options, target_options
 from fuzzcompile.codegen.targets import TARGETS
-from fuzzcompile.diagnostics import printable, render_all
+from fuzzcompile.diagnostics import Diagnostic, printable, render_all
 from fuzzcompile.files import write_texts
 
 _QUICK = 0.6  # seconds: a model that compiles within them may be compiled again to be measured
@@ -61,6 +61,8 @@ def command(
     took = time.process_time() - start
     if gaps := gap_warnings(allowing(loaded.model, allow), max(took, _GAP_SEARCH)):
         common.tell(render_all(advised_for(path, gaps), loaded.source) + "\n")
+    if notes:
+        common.tell(render_all(notes, loaded.source) + "\n")
     if loaded.as_in_source:
         from fuzzcompile.analyse.sampling import sampling_gap
 

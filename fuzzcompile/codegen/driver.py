@@ -2,13 +2,14 @@
 
 import builtins
 import linecache
-from dataclasses import fields, replace
+from dataclasses import fields
 from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from fuzzcompile.codegen.float32 import coarse_ranges
 from fuzzcompile.codegen.names import identifier
 from fuzzcompile.codegen.targets import PYTHON_TARGETS, TARGETS, Options
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, did_you_mean, listed
@@ -39,18 +40,24 @@ def require_target(target: str, options: Options) -> None:
     if target not in TARGETS:
         advice = did_you_mean(target, TARGETS) or f"the targets are {listed(TARGETS)}"
         raise FuzzError([Diagnostic(f"there is no target `{target}`", help=advice)])
-    plain = replace(Options(), name=options.name, stem=options.stem, suffix=options.suffix)
+    plain = Options(options.name, options.stem, options.suffix, notify=options.notify)
     for option in (field.name for field in fields(Options)):
         if (
             getattr(options, option) != getattr(plain, option)
             and option not in TARGETS[target].options
         ):
             raise FuzzError([Diagnostic(f"the target `{target}` has no option `{option}`")])
+    if target == "python" and options.float32 and not options.micropython:
+        fault = "the target `python` takes `float32` only together with `micropython`"
+        raise FuzzError([Diagnostic(fault, help="add `--micropython`, or choose the target `c`")])
 
 
 def _rendered(model: Model, target: str, options: Options) -> dict[str, str]:
     require_target(target, options)
     require_valid(model)
+    if options.float32:
+        for warning in coarse_ranges(model):
+            options.notify(warning)
     module = import_module(f"{__package__}.{TARGETS[target].module}")
     texts: dict[str, str] = module.render(model, target, options)
     return texts

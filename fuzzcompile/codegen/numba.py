@@ -72,4 +72,8 @@ class NumbaPrinter(IndentedPrinter):
 
 
 class BatchPrinter(NumbaPrinter):
-    spellings: ClassVar = {**NumbaPrinter.spellings, "exp": call("_exp")}
+    spellings: ClassVar = {
+        **NumbaPrinter.spellings,
+        "exp": call("_exp"),
+        "power_of_two": call("_power_of_two"),
+    }

@@ -1,6 +1,9 @@
 """The targets and their options, apart from the rest so that the command line starts at once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+from fuzzcompile.diagnostics import Diagnostic
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,7 +14,9 @@ class Options:
     float32: bool = False
     dialect: str | None = None
     table: str | None = None
+    output_suffix: str | None = None  # follows the name of each column that SQL adds
     micropython: bool = False
+    notify: Callable[[Diagnostic], object] = lambda _: None  # takes warnings about the code
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,6 @@ TARGETS = {
     "numba": Target("modules", (".py",)),
     "c": Target("c", (".c",), ("float32",)),
     "js": Target("javascript", (".js", ".mjs")),
-    "sql": Target("sql", (".sql",), ("dialect", "table")),
+    "sql": Target("sql", (".sql",), ("dialect", "table", "output_suffix")),
 }
 PYTHON_TARGETS = ("python", "numpy", "numba")

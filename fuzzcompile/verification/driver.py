@@ -47,10 +47,9 @@ def verify(
 
 def _runners(target: str, options: Mapping[str, Any]) -> list[Runner]:
     """For single calls, and for batches where they have code of their own."""
-    if target in PYTHON_TARGETS and not options:
+    name = "micropython" if "micropython" in options else target
+    if name in PYTHON_TARGETS:
         return [partial(run, target=target) for run in (python.run, python.run_batch)]
-    # The only options of a Python target are those for MicroPython.
-    name = "micropython" if target in PYTHON_TARGETS else target
     module = import_module(f"{__package__}.{name}")
     if target == "c":
         return [module.run, partial(module.run, batch=True)]

@@ -1,7 +1,8 @@
 """The `c` target: C99 with no heap, no mutable globals and no recursion."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from zlib import crc32
 
 from fuzzcompile.codegen import braced
 from fuzzcompile.codegen.c.printing import RESERVED, BlockPrinter, CPrinter, Data, local_name
@@ -11,6 +12,7 @@ from fuzzcompile.codegen.targets import Options
 from fuzzcompile.diagnostics import Diagnostic, FuzzError
 from fuzzcompile.formats.dsl.phrases import rule_text
 from fuzzcompile.kernel.builder import Machine
+from fuzzcompile.kernel.exponential import exponential
 from fuzzcompile.kernel.ir import Declare, Kernel, walk
 from fuzzcompile.kernel.lanes import can_spread, spread_over_block
 from fuzzcompile.kernel.precision import DOUBLE, SINGLE
@@ -31,7 +33,19 @@ ROW = Machine(
 BLOCK = Machine(1500, math.inf, lookup_cost=8, update_cost=24, slow_division=True, most_selects=12)
 
 _INCLUDED = ("float", "math", "stddef", "stdint")
-_MOST_ON_STACK = 16_000  # values, for a block of rows
+_MOST_ON_STACK = 24_000  # values, for a block of rows
+_SMALL_TABLES, _SMALL_STACK = 4000, 250  # bytes that any chip can spare
+
+
+@dataclass(frozen=True, slots=True)
+class Footprint:
+    """In bytes, for one row. The size of the code is the C compiler's to tell."""
+
+    tables: int
+    stack: int
+
+    def __str__(self) -> str:
+        return f"{self.tables:,} bytes of constant tables, and {self.stack:,} of stack for arrays"
 
 
 def render(model: Model, target: str, options: Options) -> dict[str, str]:
@@ -56,7 +70,13 @@ def render(model: Model, target: str, options: Options) -> dict[str, str]:
     count = len(model.outputs)
     row = CPrinter(lower_with_states(model, replace(ROW, precision=precision)), data, signature)
     single, row_tables, row_words = row.function(), len(data.definitions), set(data.words)
-    block, lanes = _block(model, replace(BLOCK, precision=precision))
+    footprint = Footprint(data.bytes, row.stack_bytes(row.kernel.body))
+    if options.float32 and (footprint.tables > _SMALL_TABLES or footprint.stack > _SMALL_STACK):
+        scale = "an Arduino Uno has 32,256 bytes of flash for all, and 2,048 of RAM"
+        options.notify(Diagnostic(f"the code needs {footprint}", help=scale, severity="note"))
+    machine = replace(BLOCK, precision=precision)
+    kernel, lanes = _block(model, machine)
+    block = kernel and BlockPrinter(kernel, data).function()
     context = {
         "model": model,
         "prefix": prefix,
@@ -66,9 +86,13 @@ def render(model: Model, target: str, options: Options) -> dict[str, str]:
         "rules": [rule_text(rule) for rule in model.rules],
         "held": [n for n, output in enumerate(model.outputs) if output.keeps_previous],
         "single": single,
+        "footprint": footprint,
+        "fingerprint": f"0x{crc32(repr((single, data.definitions[:row_tables])).encode()):08X}",
         "missing": single.results[count : 2 * count],
         "fired": single.results[2 * count :],
-        "block": block and BlockPrinter(block, data).function(),
+        "block": block,
+        "exponential": "exponential" in data.words
+        and BlockPrinter(exponential(machine), data).function(),
         "lanes": lanes,
         "tables": data.definitions[:row_tables],
         "block_tables": data.definitions[row_tables:],
@@ -89,6 +113,7 @@ def _block(model: Model, machine: Machine) -> tuple[Kernel | None, int]:
         return None, 0
     block, lanes = spread_over_block(kernel, machine)
     stack = sum(s.slot.size or 0 for s in walk(block.body) if isinstance(s, Declare))
+    stack += lanes * (len(model.inputs) + len(model.outputs))  # for a last, short block
     return (block, lanes) if stack <= _MOST_ON_STACK else (None, 0)
 
 

@@ -14,9 +14,12 @@ from fuzzcompile.codegen.text import packed
 from fuzzcompile.codegen.vocabulary import MATH
 from fuzzcompile.kernel.ir import (
     Declare,
+    Guard,
     Kernel,
     Kind,
+    Loop,
     Slot,
+    Statement,
     Store,
     Table,
     Value,
@@ -33,8 +36,12 @@ noexcept not not_eq nullptr operator or or_eq private protected public register 
 return short signed sizeof static static_assert struct switch template this thread_local throw true
 try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while
 xor xor_eq"""
-_OWN = "in kept status lesser greater pick errno linux unix i386 isnan math_errhandling"
+_OWN = """in kept status lesser greater pick exponential power_of_two errno linux unix i386 isnan
+math_errhandling"""
 _TYPES = ("uint8_t", "uint16_t", "uint32_t")
+_LEAST_BYTES = {"double": 8, "float": 4, "long": 4, "int": 2} | dict(
+    zip(_TYPES, (1, 2, 4), strict=True)
+)
 
 RESERVED = frozenset(
     {
@@ -54,6 +61,7 @@ class Data:
         self.single, self.real = single, "float" if single else "double"
         self.words: set[str] = set()
         self.definitions: list[str] = []
+        self.bytes = 0
         self._names = Names(taken)
         self._tables: dict[object, str] = {}
 
@@ -84,6 +92,7 @@ class Data:
             lines = [f"    {{{row}}}," for row in rows] if wide else packed(rows, "    ")
             about = line_comment(f"Columns: {table.about}") if wide else []
             head = f"static const {self.element(table)} {name}{shape} IN_FLASH = {{"
+            self.bytes += len(rows) * len(table.columns) * _LEAST_BYTES[self.element(table)]
             self.definitions.append("\n".join([*about, head, *lines, "};"]))
         return self._tables[key]
 
@@ -115,6 +124,16 @@ class CPrinter(BracedPrinter):
             self.schedule.names[p] for p in kernel.parameters if p not in self.schedule.used
         }
 
+    def stack_bytes(self, body: list[Statement]) -> int:
+        """The least that the arrays can take at the deepest point."""
+        arrays = {
+            self.schedule.names[s.slot]: s.slot.size * _LEAST_BYTES[self.declarator(s.slot.kind)]
+            for s in body
+            if isinstance(s, Declare) and s.slot.size
+        }
+        inner = (self.stack_bytes(s.body) for s in body if isinstance(s, Guard | Loop))
+        return sum(arrays.values()) + max(inner, default=0)
+
     def constant(self, value: float) -> str:
         return self.data.number(value)
 
@@ -141,8 +160,9 @@ class CPrinter(BracedPrinter):
             case "lookup", (Table() as table, *_):
                 place = "{0}[{1}][{2}]" if table.columns[1:] else "{0}[{1}]"
                 read = f"READ_{self.data.element(table).removesuffix('_t').upper()}({place})"
-                wide = self.data.element(table) == "uint32_t"
-                return Spelling(f"({self.index}){read}", Binds.SIGN) if wide else Spelling(read)
+                if self.data.element(table) in _TYPES[1:]:  # unsigned, where an int has 16 bits
+                    return Spelling(f"({self.index}){read}", Binds.SIGN)
+                return Spelling(read)
             case "search" | "search_steps", (Table() as table, _):
                 element = self.data.element(table)
                 value = "{1}" if table.kind == "real" else f"({element}){{1}}"
@@ -173,8 +193,15 @@ class BlockPrinter(CPrinter):
     """Both sides of a choice are computed first, so that a loop over rows has no branch."""
 
     in_frame: ClassVar = frozenset[str]()
+    spellings: ClassVar = {**CPrinter.spellings, "power_of_two": call("power_of_two")}
+
+    def __init__(self, kernel: Kernel, data: Data) -> None:
+        super().__init__(kernel, data)
+        self.index = "int"  # of 32 bits wherever blocks are used; `long` does not vectorise
 
     def spelling(self, step: Value | Store) -> Spelling:
+        if isinstance(step, Value) and step.op == "exp":
+            return call("exponential")
         if isinstance(step, Value) and step.kind == "real" and step.op == "where":
             return call("pick", 3)
         if isinstance(step, Value) and step.op == "quotient":
