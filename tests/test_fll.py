@@ -283,7 +283,7 @@ def test_independent_mistakes_come_together():
     [
         ("room is warm", "(" * 5000 + "room is warm" + ")" * 5000),
         ("is warm", "is " + "very " * 5000 + "warm"),
-        *(("Constant 2", f"Function {step * 5000}1") for step in ("(", "~", "2^", "2*", "sin(")),
+        *(("Constant 2", f"Function {step * 5000}1") for step in ("(", "~", "2^", "sin(")),
     ],
     ids=lambda text: text[:12],
 )

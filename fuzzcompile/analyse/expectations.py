@@ -41,7 +41,11 @@ def _complaint(result: Value, expected: Expected) -> str:
     def shown(value: Value) -> str:
         if value is None:
             return "no answer"
-        return quoted(value) if isinstance(value, str) else f"{value:.13g}"
+        return (
+            quoted(value)
+            if isinstance(value, str)
+            else f"{value:.{13 if abs(value) < 1e6 else 15}g}"
+        )
 
     wanted = shown(expected.value) + (f" +- {expected.tolerance:g}" if expected.tolerance else "")
     return f"{quoted(expected.variable)} should give {wanted}, but gives {shown(result)}"

@@ -10,6 +10,7 @@ from fuzzcompile.listings.rule_words import describe_activation, describe_rule
 from fuzzcompile.listings.variable_words import describe_merging
 from fuzzcompile.listings.words import number, percent, series, value
 from fuzzcompile.model import Model, Output
+from fuzzcompile.model.accuracy import shortened
 from fuzzcompile.model.operators import TIE
 from fuzzcompile.scoring.reasons import Amount, Contribution, Outcome, Reading, Reasons, Value
 from fuzzcompile.scoring.rulebook import concludes
@@ -28,15 +29,19 @@ def explained(model: Model, reasons: Reasons) -> Iterator[Part]:
     yield Bullets([_input(reading) for name, reading in readings.items() if name in inputs])
     for outcome in reasons.outcomes:
         name = name_text(outcome.output.name)
-        answer = "has no answer" if outcome.answer is None else f"is {_shown(outcome.answer)}"
+        answer = (
+            "has no answer"
+            if outcome.answer is None
+            else f"is {_shown(outcome.answer, outcome.output)}"
+        )
         yield Heading(2, f"Why {name} {answer}")
         yield from _outcome(model, outcome)
         if (reading := readings.get(outcome.output.name)) and reading.degrees:
             yield Paragraph(f"For the rules that read {name}, that is {_degrees(reading)}.")
 
 
-def _shown(answer: Value) -> str:
-    return value(float(f"{answer:.6g}") if isinstance(answer, float) else answer or 0.0)
+def _shown(answer: Value, output: Output) -> str:
+    return value(shortened(answer, output, 6) if isinstance(answer, float) else answer or 0.0)
 
 
 def _size(size: float) -> str:
@@ -160,7 +165,9 @@ def _without_rules(outcome: Outcome) -> str:
     if outcome.rules:
         cause = "What these rules conclude covers nothing within the range, as if no rule had fired"
     result = (
-        "there is no default" if answer is None else f"so the default {_shown(answer)} stands in"
+        "there is no default"
+        if answer is None
+        else f"so the default {_shown(answer, output)} stands in"
     )
     kept = (
         " In a series of rows, the previous answer would be kept." if output.keeps_previous else ""
@@ -200,7 +207,7 @@ def _classes(outcome: Outcome) -> Iterator[Part]:
         for c, m in zip(ranked, merits, strict=True)
         if math.isclose(m, merits[0], rel_tol=TIE)
     ]
-    winner = _shown(outcome.answer)
+    winner = _shown(outcome.answer, outcome.output)
     if len(tied) > 1:
         yield Paragraph(f"{series(tied)} tie. {winner} wins, since the model lists it first.")
     else:
@@ -222,7 +229,7 @@ def _numbers(outcome: Outcome) -> Iterator[Part]:
     held = output.clamped and output.range and answer in output.range
     ending = ", an end of the range that the result is held within" if held else ""
     yield Paragraph(
-        f"{describe_merging(output, len(parts))} Here that is {_shown(answer)}{ending}."
+        f"{describe_merging(output, len(parts))} Here that is {_shown(answer, output)}{ending}."
     )
 
 
@@ -230,7 +237,7 @@ def _contribution(part: Contribution, output: Output, faint: bool) -> str:
     term, strength = name_text(part.term), _strength(part.level, faint)
     if part.value is None:
         return f"{name_text(output.name)} is {term}, {strength}."
-    proposal = _shown(part.value) if math.isfinite(part.value) else "An undefined value"
+    proposal = _shown(part.value, output) if math.isfinite(part.value) else "An undefined value"
     if part.term != number(part.value):
         proposal += f" (from {term})"
     if output.defuzzifier == "weighted_average" and not faint:

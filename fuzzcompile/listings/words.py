@@ -21,7 +21,7 @@ _NORMS = {
 def number(value: float) -> str:
     """A number that a person could have typed is kept, and one such as a third is shortened."""
     shown = float(f"{value:.12g}")
-    if shown != float(f"{value:.10g}"):
+    if shown != float(f"{value:.10g}") or abs(value) >= 1e8:
         shown = round(value, 3) if abs(value) >= 1000 else float(f"{value:.6g}")
     if 1e-10 <= abs(shown) < 1:
         return f"{Decimal(repr(shown)):f}"  # not every reader knows 5e-7

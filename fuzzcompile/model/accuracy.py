@@ -1,10 +1,27 @@
-"""An output in; out, how close emitted code in double precision comes to its true value."""
+"""An output in; out, how close emitted code in double precision comes to its true value.
 
-from fuzzcompile.model.nodes import Model, Output
+Also how many digits of a variable's value are worth showing.
+"""
+
+import math
+
+from fuzzcompile.model.nodes import Model, Output, Variable
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS
 from fuzzcompile.model.terms import corners, has_only_singletons
 
 EXACT, _INTEGRATED = 1e-9, 1e-5
+
+
+def digits_of(variable: Variable, wanted: int) -> int:
+    """`wanted`, and as many more as all values in the range share, such as in 1e9..1e9+1."""
+    low, high = variable.range or (0.0, 1.0)
+    shared = int(math.log10(max(-low, high) / (high - low)))
+    return min(wanted + shared, 16) if shared > 1 else wanted
+
+
+def shortened(value: float, variable: Variable, wanted: int) -> float:
+    """A variable's value, rounded to `digits_of`."""
+    return float(f"{value:.{digits_of(variable, wanted)}g}")
 
 
 def promised_share(model: Model, output: Output) -> float:
@@ -16,9 +33,6 @@ def promised_share(model: Model, output: Output) -> float:
         block.operators.implication in ("min", "product")
         and conclusion.term in straight
         and set(conclusion.hedges) <= {"not"}
-        for block in model.blocks
-        for rule in block.rules
-        for conclusion in rule.conclusions
-        if conclusion.variable == output.name
+        for block, _, conclusion in model.concluding[output.name]
     )
     return EXACT if closed else _INTEGRATED

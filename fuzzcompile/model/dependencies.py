@@ -12,6 +12,13 @@ def reads(model: Model) -> dict[str, list[str]]:
 
     Under an activation method, whether a rule fires depends on all the rules of its block.
     """
+    kept: dict[str, dict[str, list[str]]] = vars(model)  # beside the model's own indexes
+    if "reads" not in kept:
+        kept["reads"] = _reads(model)
+    return kept["reads"]
+
+
+def _reads(model: Model) -> dict[str, list[str]]:
     found: dict[str, dict[str, None]] = {output.name: {} for output in model.outputs}
     in_formula = {
         (output.name, term.name): dict.fromkeys(n.name for n in names(term.definition.expression))
@@ -28,7 +35,9 @@ def reads(model: Model) -> dict[str, list[str]]:
                     found[conclusion.variable] |= tested | used
         if block.activation:
             tested = _tested(block.rules)
-            for name in found.keys() & {c.variable for r in block.rules for c in r.conclusions}:
+            for name in {
+                c.variable for r in block.rules for c in r.conclusions if c.variable in found
+            }:
                 found[name] |= tested
     return {name: list(variables) for name, variables in found.items()}
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 
 @dataclass(frozen=True, slots=True)
@@ -307,8 +308,10 @@ class Requirement(Commented):
     tolerance: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Model(Commented):
+    """Its indexes are made once, so that a stage may consult them for every output or rule."""
+
     name: str
     inputs: tuple[Input, ...]
     outputs: tuple[Output, ...]
@@ -316,14 +319,33 @@ class Model(Commented):
     expectations: tuple[Expectation, ...] = ()
     requirements: tuple[Requirement, ...] = ()
 
-    @property
+    @cached_property
     def variables(self) -> dict[str, Variable]:
         everything: tuple[Variable, ...] = (*self.inputs, *self.outputs)
         return {variable.name: variable for variable in everything}
 
-    @property
+    @cached_property
     def rules(self) -> tuple[Rule, ...]:
         return tuple(rule for block in self.blocks for rule in block.rules)
+
+    @cached_property
+    def concluding(self) -> dict[str, list[tuple[Block, Rule, Conclusion]]]:
+        """For each output, the conclusions on it, in order."""
+        found: dict[str, list[tuple[Block, Rule, Conclusion]]] = {o.name: [] for o in self.outputs}
+        for block in self.blocks:
+            for rule in block.rules:
+                for conclusion in rule.conclusions:
+                    found.get(conclusion.variable, []).append((block, rule, conclusion))
+        return found
+
+    @cached_property
+    def testing(self) -> dict[str, list[Is]]:
+        """For each variable, the conditions on it, in order."""
+        found: dict[str, list[Is]] = {name: [] for name in self.variables}
+        for rule in self.rules:
+            for test in propositions(rule.condition):
+                found.get(test.variable, []).append(test)
+        return found
 
     def _repr_html_(self) -> str:
         """What Jupyter shows: the plots and the listing."""

@@ -39,12 +39,12 @@ class Curved:
 def _in_order(*values: float) -> str | None:
     for left, right in pairwise(values):
         if left > right:
-            return f"its points must not go backwards, but {left:g} comes before {right:g}"
+            return f"its points must not go backwards, but {left:.15g} comes before {right:.15g}"
     return None
 
 
 def _differ(start: float, end: float) -> str | None:
-    return f"its two points must differ, but both are {start:g}" if start == end else None
+    return f"its two points must differ, but both are {start:.15g}" if start == end else None
 
 
 def _room(start: float, end: float) -> str | None:

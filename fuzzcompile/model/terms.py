@@ -132,7 +132,11 @@ def inverse(m: Arithmetic, definition: Definition, level: Num, low: float, high:
     A sigmoid never reaches its height, so there the answer is the end of `low..high`.
     """
     if points := _slope(definition):
-        return polyline(m, [(y, x) for x, y in points], level)
+        mirrored = [(y, x) for x, y in points]
+        if len(points) > 2:
+            return polyline(m, mirrored, level)
+        foot, top = mirrored
+        return line(m, foot, top, m.minimum(m.maximum(level, foot[0]), top[0]))
     kind = curve(definition)
     assert isinstance(definition, Shape) and kind and kind.cut
     share = m.minimum(m.maximum(level / definition.height, m.tiny), 1.0)
@@ -154,5 +158,5 @@ def singleton_position(definition: Definition) -> float | None:
 
 def has_only_singletons(output: Output) -> bool:
     """Such an output is read as weighted points, since its sets have no area."""
-    positions = [singleton_position(term.definition) for term in output.terms]
-    return bool(positions) and None not in positions
+    positions = (singleton_position(term.definition) for term in output.terms)
+    return bool(output.terms) and None not in positions

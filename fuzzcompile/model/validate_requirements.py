@@ -65,7 +65,7 @@ def _check_when(context: Context, requirement: Requirement) -> None:
         variable = context.variables[name]
         if isinstance(variable, Input) and not _can_meet(variable, constraints):
             ends = variable.range if variable.clamped else None
-            within = f" in {ends[0]:g}..{ends[1]:g}" if ends else ""
+            within = f" in {ends[0]:.15g}..{ends[1]:.15g}" if ends else ""
             context.error(
                 f"no value of {quoted(name)}{within} meets this `when`",
                 constraints[-1].span or requirement.span,
@@ -107,7 +107,7 @@ def _ends_fault(within: Within) -> str | None:
     if math.isnan(low) or math.isnan(high) or not any(finite):
         return "a limit must be a finite number"
     if low > high:
-        return f"a range goes from low to high, but this is {low:g}..{high:g}"
+        return f"a range goes from low to high, but this is {low:.15g}..{high:.15g}"
     if (within.low_open and finite != (True, False)) or (
         within.high_open and finite != (False, True)
     ):

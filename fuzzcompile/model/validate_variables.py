@@ -61,7 +61,7 @@ def _integrable(low: float, high: float) -> bool:
 def range_fault(low: float, high: float) -> str | None:
     if not math.isfinite(high - low):
         return "must be finite"
-    return None if low < high else f"must go from low to high, but it is {low:g}..{high:g}"
+    return None if low < high else f"must go from low to high, but it is {low:.15g}..{high:.15g}"
 
 
 def check_value(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from fuzzcompile.lower.scene import as_number
 from fuzzcompile.model import Input, Model, Output
+from fuzzcompile.model.accuracy import digits_of
 from fuzzcompile.model.dependencies import reads
 from fuzzcompile.reporting import axes, palette
 from fuzzcompile.reporting.axes import LEFT, RIGHT, Axis, Key
@@ -177,7 +178,7 @@ def response_plot(model: Model, found: Survey, scale: Colouring) -> Figure:
             marks.append((left, right, top, bottom))
     names = " and ".join(model.inputs[place].name for place in found.varied)
     held = ", ".join(
-        f"{v.name} = {v.categories[int(number)] if v.categories else f'{number:g}'}"
+        f"{v.name} = {v.categories[int(number)] if v.categories else f'{number:.{digits_of(v, 6)}g}'}"
         for place, (v, number) in enumerate(zip(model.inputs, found.point, strict=True))
         if place not in found.varied
     )

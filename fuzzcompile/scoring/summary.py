@@ -35,7 +35,7 @@ def notes_on(
     for variable in model.inputs:
         name, stand_in = quoted(variable.name), _stand_in(variable)
         if (count := summary.clamped[variable.name]) and variable.range:
-            limits = "..".join(f"{end:.10g}" for end in variable.range)
+            limits = "..".join(f"{end:.15g}" for end in variable.range)
             yield f"{name} is out of range in {rows(count)}, and was clamped to {limits}"
         if count := summary.missing[variable.name]:
             yield f"{name} is missing in {rows(count)}{stand_in}"
@@ -57,4 +57,4 @@ def notes_on(
 def _stand_in(variable: Variable) -> str:
     if (default := variable.default) is None:
         return ""
-    return f", so its default {default if isinstance(default, str) else f'{default:.10g}'} stood in"
+    return f", so its default {default if isinstance(default, str) else f'{default:.15g}'} stood in"

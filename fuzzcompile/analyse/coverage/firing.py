@@ -73,7 +73,11 @@ class Firing:
     def about(
         self, output: Output, blocks: Sequence[Block] | None = None
     ) -> Iterator[tuple[Block, Rule, Conclusion]]:
-        for block in blocks or self.model.blocks:
+        if not blocks:
+            for found in self.model.concluding[output.name]:
+                self.clock.tick()
+                yield found
+        for block in blocks or ():
             for rule in block.rules:
                 self.clock.tick()
                 for conclusion in rule.conclusions:

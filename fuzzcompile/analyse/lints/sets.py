@@ -61,7 +61,7 @@ def terms_outside_range(model: Model) -> Iterator[Diagnostic]:
             if is_silenced("outside_range", model, variable, term):
                 continue
             if variable.range and is_outside(variable, term):
-                where = "{:g}..{:g}, the range".format(*variable.range)
+                where = "{:.15g}..{:.15g}, the range".format(*variable.range)
                 yield warning(
                     "outside_range",
                     f"the term {quoted(term.name)} lies outside {where} of {quoted(name)}",

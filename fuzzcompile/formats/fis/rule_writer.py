@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from fuzzcompile.diagnostics import Diagnostic, FuzzError
 from fuzzcompile.formats.fis.term_writer import limited_to
 from fuzzcompile.formats.fis.vocabulary import FUZZYLITE, MATLAB, NAMED_POWERS, OCTAVE, power_of
 from fuzzcompile.formats.rewriting import Report, number, split_rule, without_not
+from fuzzcompile.limits import EMITTED_NUMBERS
 from fuzzcompile.model import Block, Conclusion, Hedge, Is, Model, Or, Rule
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import WEIGHTED_DEFUZZIFIERS
@@ -30,6 +32,9 @@ class Row:
 
 
 def written_rules(model: Model, report: Report) -> list[Row]:
+    if len(model.rules) * len(model.variables) > EMITTED_NUMBERS.most:
+        help = "a `.fis` rule has an index for every variable; use another format"
+        raise FuzzError([Diagnostic(EMITTED_NUMBERS.passed(), help=help)])
     places = {
         name: {term.name: place for place, term in enumerate(variable.terms, 1)}
         for name, variable in model.variables.items()

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fuzzcompile.diagnostics import quoted, with_parts
 from fuzzcompile.formats.common.text import Log, Mistake, Text
-from fuzzcompile.formats.fis.sections import items
+from fuzzcompile.formats.fis.sections import indexes_in
 from fuzzcompile.formats.fis.system import System
 from fuzzcompile.formats.fis.vocabulary import FUZZYLITE, NAMED_POWERS, power_of
 from fuzzcompile.formats.rewriting import respelled
@@ -46,7 +46,7 @@ def read_rule(
     if not (found := _RULE.fullmatch(line.text)):
         raise line.unexpected("a rule such as `1 2, 1 (1) : 1`")
     vector, weight, connective = (line.part(*found.span(group)) for group in (1, 2, 3))
-    indexes = items(vector)
+    indexes = indexes_in(vector)
     before, comma, after = vector.text.partition(",")
     misplaced = comma and "," not in after and len(before.split()) != len(inputs)
     if misplaced or len(indexes) != len(inputs) + len(outputs):
@@ -58,11 +58,15 @@ def read_rule(
     if connective.number() not in (1, 2):
         raise connective.unexpected("1 for `and` or 2 for `or`")
     join = And if connective.number() == 1 else Or
-    tests = [t for pair in zip(indexes, inputs, strict=False) if (t := _test(*pair, system))]
+    tests = [
+        t
+        for pair in zip(indexes, inputs, strict=False)
+        if pair[0] and (t := _test(pair[0], pair[1], system))
+    ]
     conclusions = [
         conclusion
         for pair in zip(indexes[len(inputs) :], outputs, strict=True)
-        if (conclusion := _conclusion(*pair, system, log))
+        if pair[0] and (conclusion := _conclusion(pair[0], pair[1], system, log))
     ]
     if not tests and join is Or:
         log.warn("this `or` rule tests no input, so it never fires and is left out", line.span)

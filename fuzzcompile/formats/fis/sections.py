@@ -20,7 +20,7 @@ _KEYS = {
 }
 _HEADER = re.compile(r"\[\s*([a-z]+)\s*(\d{0,9})\s*\]", re.I | re.A)
 _TERM_KEY = re.compile(r"mf\s*(\d{1,9})", re.I | re.A)
-_CODE = re.compile(r"""(?:'[^']*'|"[^"']*"|[^%#])*""")
+_CODE = re.compile(r"""(?:[^%#'"]++|'[^']*'|"[^"']*"|[^%#])*+""")
 _ITEM = re.compile(r"[^\s,;]+")
 
 
@@ -65,6 +65,12 @@ def unquoted(value: Text) -> Text:
 def items(text: Text) -> list[Text]:
     """The entries of a MATLAB vector, which spaces or commas part."""
     return [text.part(*found.span()) for found in _ITEM.finditer(text.text)]
+
+
+def indexes_in(text: Text) -> list[Text | None]:
+    """`items`, with None for each 0: those are most of a model that has many inputs."""
+    entries = _ITEM.finditer(text.text)
+    return [None if found[0] == "0" else text.part(*found.span()) for found in entries]
 
 
 def bracketed(text: Text) -> Text:

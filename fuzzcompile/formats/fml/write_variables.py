@@ -113,7 +113,7 @@ def _check_weighting(output: Output, model: Model, report: Report) -> None:
     name = quoted(output.name)
     if output.defuzzifier != "weighted_average":
         report.refuse(f"the defuzzifier `{output.defuzzifier}` of {name}", output.span)
-    uses = Counter(c.term for r in model.rules for c in r.conclusions if c.variable == output.name)
+    uses = Counter(c.term for _, _, c in model.concluding[output.name])
     adds = output.aggregation is None or (output.aggregation, family(output)) == ("sum", "tsk")
     if not adds and max(uses.values(), default=0) > 1:
         report.refuse(f"joining each term of {name} by `{output.aggregation}`", output.span)

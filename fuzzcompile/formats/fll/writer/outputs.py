@@ -141,12 +141,11 @@ def _numbered(stem: str) -> Iterator[str]:
 
 
 def _conclusions(model: Model, output: Output) -> list[Conclusion]:
-    return [c for rule in model.rules for c in rule.conclusions if c.variable == output.name]
+    return [conclusion for _, _, conclusion in model.concluding[output.name]]
 
 
 def _read_by_activation(model: Model, output: Output) -> set[str | None]:
-    reads = (read for rule in model.rules for read in propositions(rule.condition))
-    return {read.term for read in reads if read.variable == output.name and read.by_activation}
+    return {read.term for read in model.testing[output.name] if read.by_activation}
 
 
 def _with_output(model: Model, output: Output, change: Callable[[Conclusion], Conclusion]) -> Model:

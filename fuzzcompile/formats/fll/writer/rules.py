@@ -95,7 +95,7 @@ def _condition(condition: Condition, model: Model, report: Report) -> str:
 
 def _proposition(read: Is, model: Model, report: Report) -> str:
     crisp = read.term is not None and not read.by_activation
-    if crisp and any(output.name == read.variable for output in model.outputs):
+    if crisp and read.variable in model.concluding:
         report.refuse(
             f"a condition on the value of the output {quoted(read.variable)}",
             read.span,
