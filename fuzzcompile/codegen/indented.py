@@ -44,6 +44,9 @@ class IndentedPrinter(Printer):
     def array(self, name: str, size: int, fill: str | None, slot: Slot) -> list[str]:
         raise NotImplementedError
 
+    def enter(self, condition: Operand) -> str:
+        return self.text(condition)
+
     def leave(self, condition: Operand) -> str:
         return self.text(condition)
 
@@ -70,7 +73,7 @@ class IndentedPrinter(Printer):
             case Break(condition):
                 lines = [f"if {self.leave(condition)}:", f"{INDENT}break"]
             case Guard(condition, body) if inside := self.block(body, inner):
-                return [*wrapped(f"if {self.text(condition)}:", indent), *inside]
+                return [*wrapped(f"if {self.enter(condition)}:", indent), *inside]
             case Loop(counter, start, stop, body) if inside := self.block(body, inner):
                 ends = [stop] if isinstance(start, int) and start == 0 else [start, stop]
                 name = names[counter] if counter in self.schedule.used else "_"

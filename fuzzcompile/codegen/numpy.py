@@ -1,6 +1,7 @@
 """The `numpy` target's batch: every step is one array operation over a block of rows."""
 
 import math
+from functools import cached_property
 from typing import ClassVar
 
 from fuzzcompile.codegen.indented import IndentedPrinter
@@ -14,11 +15,13 @@ MACHINE = Machine(
     guard_above=math.inf,
     lookup_cost=2,
     update_cost=7,
-    extra_ops=frozenset({"search", "matmul"}),
+    extra_ops=frozenset({"search", "matmul", "clip"}),
+    slow_division=True,
+    skips_blocks=True,
 )
 
-_LARGEST_BLOCK = 8192  # rows: enough to hide the cost of a call, few enough to stay in cache
-_MOST_VALUES = 2_000_000  # in all of a block's arrays
+_LARGEST_BLOCK = 16_000  # rows: enough to hide the cost of a call, few enough to stay in cache
+MOST_VALUES = 2_000_000  # in all of a block's arrays
 
 
 class NumpyPrinter(IndentedPrinter):
@@ -30,6 +33,7 @@ class NumpyPrinter(IndentedPrinter):
         "logical_and": infix("&", Binds.BIT_AND),
         "logical_or": infix("|", Binds.BIT_OR),
         "clamp": Spelling("np.minimum(np.fmax({0}, {1}), {2})"),
+        "clip": Spelling("np.clip({0}, {1}, {2})"),
         "where": call("np.where", 3),
         "quotient": call("_quotient", 3),
         "search": call("_search", 2),
@@ -48,12 +52,23 @@ class NumpyPrinter(IndentedPrinter):
             ):
                 arrays += len(step.operands) + len(step.operands[0].columns[0])
         alive = arrays + len(set(self.schedule.names.values()))
-        return min(_LARGEST_BLOCK, max(_MOST_VALUES // alive, 16))
+        return min(_LARGEST_BLOCK, max(MOST_VALUES // alive, 16))
 
     @property
     def few_rows(self) -> int:
         """Up to this many rows are quicker one by one, where guards and early exits save work."""
         return 500 if any(isinstance(s, Break) for s in walk(self.kernel.body)) else 48
+
+    @cached_property
+    def _arrays(self) -> set[Operand]:
+        """The values that surely are arrays. A variable may still be the number it started as."""
+        found: set[Operand] = set(self.kernel.parameters)
+        for step in walk(self.kernel.body):
+            if isinstance(step, Declare) and step.slot.size:
+                found.add(step.slot)
+            elif isinstance(step, Value) and not found.isdisjoint(step.operands):
+                found.add(step)
+        return found
 
     def _differs(self, operand: Operand | None) -> bool:
         return isinstance(operand, Value) and operand in self.varying
@@ -63,6 +78,10 @@ class NumpyPrinter(IndentedPrinter):
             match step.op, step.operands:
                 case "divide", _ if not step.in_domain:
                     return call("np.divide", 2)
+                case "clip", (value, *_) if value in self._arrays:
+                    return Spelling("{0}.clip({1}, {2})", needs=(Binds.ATOM,))
+                case "where", _ if step.kind == "real":
+                    return call("_where", 3)
                 case "lookup", (Table(columns), index, _) if self._differs(index):
                     return Spelling("{0}[{2}].take({1})" if columns[1:] else "{0}.take({1})")
                 case "lookup", (Table(columns), *_):
@@ -102,6 +121,9 @@ class NumpyPrinter(IndentedPrinter):
         return [
             f"{name} = np.empty({shape})" if fill is None else f"{name} = np.full({shape}, {fill})"
         ]
+
+    def enter(self, condition: Operand) -> str:
+        return f"np.any({self.text(condition)})"
 
     def leave(self, condition: Operand) -> str:
         return f"np.all({self.text(condition)})"

@@ -45,11 +45,12 @@ class Machine:
     guard_above: float  # the least work that is worth a branch to skip
     lookup_cost: float  # reading a table at a place that differs from row to row
     update_cost: float  # changing an array at such a place
-    extra_ops: frozenset[str] = frozenset()  # any of search, distance, matmul, sum_rows
+    extra_ops: frozenset[str] = frozenset()  # any of search, clip, distance, matmul, sum_rows
     slow_division: bool = False
     precision: Precision = DOUBLE
     most_selects: int = 0  # a table this short is read by a chain of choices
     walks: bool = True  # whether a loop can run for as long as each row needs
+    skips_blocks: bool = False  # whether a rare guard is skipped where no row of a block needs it
 
     @property
     def branches(self) -> bool:
@@ -66,6 +67,13 @@ class Scope:
 def _plain(operand: Any) -> Operand:
     plain: Operand = operand.item() if hasattr(operand, "item") else operand
     return plain
+
+
+def _identity(operand: Operand) -> Hashable:
+    """Equal for operands that are the same under another name; 0.0, -0.0 and 0 differ."""
+    while isinstance(operand, Value) and operand.op == "copy":
+        operand = operand.operands[0]
+    return operand if isinstance(operand, Value | Table) else repr(operand)
 
 
 def _result_kind(op: str, operands: Sequence[Operand]) -> Kind:
@@ -110,7 +118,7 @@ class Builder:
 
     def step(self, op: str, operands: tuple[Operand, ...], kind: Kind, bounds: Bounds) -> Any:
         """A pure step as it stands, with no folding."""
-        parts = [o if isinstance(o, Value | Table) else repr(o) for o in operands]
+        parts = [_identity(operand) for operand in operands]
         key = (op, frozenset(parts) if op in _COMMUTATIVE else tuple(parts))
         # Where it decides a branch, a comparison is quicker to repeat than to keep.
         for scope in [] if op in COMPARISONS and self.machine.branches else self.scopes:
@@ -133,6 +141,17 @@ class Builder:
                 return a * a * a if times == 3 else a * a if times == 2 else (a * a) * (a * a)
             case "quotient", (a, b, _) if bounds_of(b)[0] > 0:
                 return self.call("divide", a, b)
+            case "where", (
+                Value(op="greater", operands=(tested, 0.0)),
+                Value(op="quotient", operands=(a, b, _)),
+                otherwise,
+            ) if tested is b:
+                return self.call("quotient", a, b, otherwise)
+            case "maximum", (Value(op="minimum", operands=(a, float(high))), float(low)) if (
+                "clip" in self.machine.extra_ops and low <= high
+            ):
+                bounds = UNKNOWN if bounds_of(a) == UNKNOWN else (low, bounds_of(operands[0])[1])
+                return self.step("clip", (a, low, high), "real", bounds)
         ranges = [bounds_of(operand) for operand in operands]
         bounds = result_bounds(function, ranges, operands[0] is operands[-1])
         value = self.step(function, operands, _result_kind(function, operands), bounds)
@@ -223,16 +242,18 @@ class Builder:
         self.append(Break(condition))
 
     @contextmanager
-    def guard(self, condition: Any, work: float) -> Iterator[Any]:
+    def guard(self, condition: Any, work: float, rare: bool = False) -> Iterator[Any]:
         """Encloses about `work` steps that change nothing unless the condition holds.
 
         Gives the condition as it is within: plain True, if the machine does skip the steps.
+        A `rare` condition is often false for thousands of rows together.
         """
-        if work < self.machine.guard_above or not isinstance(condition, Value):
+        by_block = rare and self.machine.skips_blocks
+        if not isinstance(condition, Value) or (work < self.machine.guard_above and not by_block):
             yield condition
             return
         self.scopes.append(Scope())
-        yield True
+        yield condition if by_block else True
         self.append(Guard(condition, self.scopes.pop().body))
 
     @contextmanager

@@ -1,13 +1,12 @@
-"""The centroid of curved sets under min implication, read from tables in place of sampling."""
+"""The centroid of a few curved sets under min implication, with one table lookup for each."""
 
 from collections.abc import Iterator
 
-from fuzzcompile.kernel.tables import search_steps
-from fuzzcompile.kernel.tally import Tally, Total
+from fuzzcompile.kernel.tally import Total
 from fuzzcompile.lower.answer import Answer
-from fuzzcompile.lower.sets.cubics import STEPS, Tables, tabulate
-from fuzzcompile.lower.sets.faces import Members, face_levels
+from fuzzcompile.lower.sets.cubics import STEPS
 from fuzzcompile.lower.sets.fired import Fired
+from fuzzcompile.lower.sets.shares import Tables, tabulate
 from fuzzcompile.model.arithmetic import Num
 
 _WORK = 30
@@ -16,14 +15,14 @@ _WORK = 30
 def centroid_by_tables(fired: Fired) -> Answer | None:
     if not (fired.uses("min", "max") or fired.uses("min", "sum")):
         return None
-    tables = tabulate(tuple(fired.sets), fired.universe, fired.aggregation == "max")
+    if fired.cells is not None:
+        return None  # straight sets are promised more digits than tables have
+    overlapping = fired.aggregation == "max"
+    tables = tabulate(tuple(fired.sets), fired.universe, overlapping, fired.b.precision)
     if tables is None:
         return None
-    if tables.shares:
-        return _read(fired, tables, _each_ranked(fired, tables.shares))
-    return _read(
-        fired, tables, _each_face(fired, tables.faces) if tables.faces else _each_entry(fired)
-    )
+    lookups = _each_ranked(fired, tables.shares) if overlapping else _each_entry(fired)
+    return _read(fired, tables, lookups)
 
 
 Lookup = tuple[Num, Num, Num]
@@ -59,38 +58,18 @@ def _each_ranked(fired: Fired, choices: list[list[int]]) -> Iterator[Lookup]:
             yield level, _log_level(fired, shape), rows.at(b, b.hint(mask, "stronger"))[0]
 
 
-def _each_face(fired: Fired, face_list: list[Members]) -> Iterator[Lookup]:
-    b = fired.b
-    logs = Tally.of(b, "logs", [_log_level(fired, shape) for shape in range(len(fired.sets))])
-    tops, places = face_levels(fired, face_list, fired.level, 0.0)
-    log_tops, _ = face_levels(fired, face_list, logs.__getitem__, b.precision.never)
-    rows = fired.rows(
-        "face tables", "face table", [(places[f], n) for n, f in enumerate(face_list)]
-    )
-    for face, table in rows.each(b, _WORK + 12, "face"):
-        level = b.hint(tops[face], "level")
-        with b.guard(level > 0.0, _WORK):
-            yield level, log_tops[face], table
-
-
 def _read(fired: Fired, tables: Tables, lookups: Iterator[Lookup]) -> Answer:
-    b, origin, name = fired.b, fired.universe.origin, fired.output.name
+    b = fired.b
     fired.announce("Centroid of {name}: area and moment from tables of cubics")
-    fields = " ".join(f"{letter}{power}" for letter in "am" for power in range(4))
-    rows = fired.rows("cubics", f"start {fields}", tables.rows)
+    read = tables.cubics.reader(b, fired.output.name)
     deepest = (tables.length - 1) / STEPS
-    end = (tables.starts[-1] // tables.length + 1) * tables.length
     area, moment = Total(b, "area"), Total(b, "moment")
     for level, log_level, table in lookups:
         square = b.minimum(b.maximum(b.hint(-log_level, "depth"), 0.0), deepest**2)
         depth = b.hint(b.call("sqrt", b.hint(square, "depth")), "depth")
-        step = b.hint(table * tables.length + b.call("truncate", depth * float(STEPS)), "step")
-        piece = b.named(
-            search_steps(b, f"{name} piece ends", [*tables.starts[1:], end], step), "piece"
-        )
-        start, a0, a1, a2, a3, m0, m1, m2, m3 = rows.at(b, piece)
-        t, height = b.hint(depth - start, "t"), b.hint(b.minimum(level, 1.0), "h")
-        area.add(height * (a0 + t * (a1 + t * (a2 + t * a3))))
-        moment.add(height * (m0 + t * (m1 + t * (m2 + t * m3))))
+        own_area, own_moment = read(table * tables.length, depth)
+        height = b.hint(b.minimum(level, 1.0), "h")
+        area.add(height * own_area)
+        moment.add(height * own_moment)
     b.note("", heading=True)
-    return Answer.mean(b, moment.value, area.value, origin)
+    return Answer.mean(b, moment.value, area.value, fired.universe.origin)

@@ -20,6 +20,7 @@ from fuzzcompile.lower.sets.geometry import NOISE, Cells, Floats, tidy
 from fuzzcompile.model.arithmetic import Num
 
 _MOST_OVERLAPPING = 4
+_MOST_FOR_FACES = 6  # sets over one place; past that, following the outline is quicker
 _WORK = 14  # steps for one slab
 
 _FIELDS = "floor depth area_1 area_2 moment_1 moment_2 moment_3"
@@ -120,6 +121,8 @@ def _size(figures: dict[Members, list[Slab]]) -> int:
 
 def centroid_by_layers(fired: Fired) -> Answer | None:
     if not (fired.uses("min", "max") or fired.uses("min", "sum")) or fired.cells is None:
+        return None
+    if fired.aggregation == "max" and fired.cells.raised.sum(axis=0).max() > _MOST_FOR_FACES:
         return None
     b, width = fired.b, fired.universe.width
     area, moment = Total(b, "area"), Total(b, "moment")
