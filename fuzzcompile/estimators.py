@@ -30,6 +30,7 @@ from fuzzcompile.learning.sources import as_declared
 from fuzzcompile.model import Model, Output
 from fuzzcompile.tables.frames import Column, column_of, columns_of, is_text, label_of
 from fuzzcompile.tables.names import distinct
+from fuzzcompile.tables.table import tidied
 
 __all__ = ["FuzzyClassifier", "FuzzyRegressor"]
 
@@ -85,8 +86,9 @@ class _FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
         # Nothing but its name could show that a column of numbers is not meant as an input.
         numbers = [name for name, column in columns.items() if not is_text(column)]
         keep = () if hasattr(self, "feature_names_in_") else numbers
+        table = tidied(columns)
         with _as_value_errors():
-            dataset = with_inputs(output, y, columns, keep)
+            dataset = with_inputs(output, y, table.columns, keep, table.notes)
         # Any input may have its first gap in the rows to be predicted.
         samples = dataset.samples(all_defaults=True)
         model = fitted(samples, partial(default_learner(samples), max_rules=budget, seed=int(seed)))

@@ -27,7 +27,7 @@ def rows_of(space: Space, table: Table) -> tuple[Floats, list[str]]:
     """The rows that are complete once defaults fill their gaps, and notes on the others."""
     notes = list(table.notes)
     columns = [
-        sources.as_declared(variable, table.columns[table.find(variable.name)], notes)
+        sources.as_declared(variable, sources.column_for(variable, table, variable.name), notes)
         for variable in space.inputs
     ]
     points = filled(space.inputs, matrix(columns, len(columns[0])))

@@ -23,6 +23,7 @@ _IDENTIFIER = re.compile(
     r"(?i:(.*[\W_])?(id|uid|key)|id[\W_].*|index|idx|row(\W?names?|\W?num\w*)?|nr?o?\.?|#"
     r"|unnamed.*)|.*[a-z]I[Dd]"
 )
+_DATE = re.compile(r"(\d{4}([-/])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ T]\d.*)?")
 
 
 def why_empty(column: Column) -> str | None:
@@ -45,6 +46,8 @@ def why_identifier(name: str, column: Column) -> str | None:
         distinct = len(set(labels))
         if distinct > MOST_CATEGORIES or distinct > max(_ENOUGH_ROWS, len(labels) / 2):
             return f"it has {distinct:,} different texts, like a name or a date"
+        if distinct > _ENOUGH_ROWS and all(map(_DATE.fullmatch, set(labels))):
+            return "it holds dates, and later rows will have other ones"
         return None
     if len(column) < _ENOUGH_ROWS:
         return None

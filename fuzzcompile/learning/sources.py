@@ -16,6 +16,7 @@ from fuzzcompile.model import Input, Model, Output, Variable
 from fuzzcompile.tables import Table, read_table
 from fuzzcompile.tables.frames import Column, as_text, columns_of, is_number, is_text, not_numbers
 from fuzzcompile.tables.names import folded, matching
+from fuzzcompile.tables.table import tidied
 
 Kind = TypeVar("Kind", Input, Output)
 
@@ -37,7 +38,7 @@ def read(data: Any, predict: str, options: Options) -> Table:
     table = Table(columns_of(data))
     for name in {table.find(name) for name in options.ignore}:
         del table.columns[name]
-    return table
+    return table if options.start else tidied(table.columns)  # a model has its own spellings
 
 
 def fresh_dataset(table: Table, predict: str, options: Options) -> Dataset:
@@ -50,8 +51,8 @@ def fresh_dataset(table: Table, predict: str, options: Options) -> Dataset:
     dataset = prepare(table.columns, target, task=options.task, keep=kept)
     _require_variety(dataset)
     ranges = {table.find(name): span for name, span in options.ranges.items()}
-    inputs = tuple(_ranged(variable, ranges) for variable in dataset.inputs)
-    output = _ranged(dataset.output, ranges)
+    inputs = tuple(_with_unit(_ranged(variable, ranges), table) for variable in dataset.inputs)
+    output = _with_unit(_ranged(dataset.output, ranges), table)
     return replace(dataset, inputs=inputs, output=output, notes=(*table.notes, *dataset.notes))
 
 
@@ -62,10 +63,10 @@ def dataset_for(model: Model, table: Table, predict: str) -> Dataset:
     if not output:
         known = listed(output.name for output in model.outputs)
         raise refusal(f"the model has no output {quoted(predict)}", f"it has {known}")
-    columns, notes = table.columns, list(table.notes)
-    y = as_declared(output, columns[table.find(predict)], notes)
+    notes = list(table.notes)
+    y = as_declared(output, column_for(output, table, predict), notes)
     rows, left_out = rows_with_target(output, y)
-    x = [as_declared(v, columns[table.find(v.name)], notes)[rows] for v in model.inputs]
+    x = [as_declared(v, column_for(v, table, v.name), notes)[rows] for v in model.inputs]
     dataset = Dataset(model.inputs, output, matrix(x, len(y[rows])), y[rows])
     # Tuning adds no defaults, so it has no use for a row that the model cannot answer.
     needed = [variable.default is None for variable in model.inputs]
@@ -76,6 +77,14 @@ def dataset_for(model: Model, table: Table, predict: str) -> Dataset:
         left_out.append(f"left out {counted(count, 'row')} missing an input that has no default")
     notes += _beyond_ranges(dataset)
     return replace(dataset, x=dataset.x[complete], y=dataset.y[complete], notes=(*notes, *left_out))
+
+
+def column_for(variable: Variable, table: Table, name: str) -> Column:
+    name = table.find(name)
+    if variable.unit and (unit := table.units.get(name, variable.unit)) != variable.unit:
+        units = f"{quoted(unit)}, but the model's unit is {quoted(variable.unit)}"
+        raise refusal(f"{quoted(name)} is in {units}", "convert the column")
+    return table.columns[name]
 
 
 def as_declared(variable: Variable, column: Column, notes: list[str]) -> Column:
@@ -104,6 +113,10 @@ def _beyond_ranges(dataset: Dataset) -> Iterator[str]:
                     f"{quoted(variable.name)} is outside the model's range, {low:g}..{high:g},"
                     f" in {count:,} of {counted(len(values), 'row')}"
                 )
+
+
+def _with_unit(variable: Kind, table: Table) -> Kind:
+    return replace(variable, unit=table.units.get(variable.name, ""))
 
 
 def _ranged(variable: Kind, ranges: Mapping[str, tuple[float, float]]) -> Kind:

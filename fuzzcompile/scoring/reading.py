@@ -41,12 +41,12 @@ def read_columns(
             return Converted(np.full(piece.size, np.nan))
         if variable.categories:
             return cells.indexes(piece, place, variable.categories)
-        return cells.numbers(table, piece, place)
+        return cells.numbers(table, piece, place, variable.unit)
 
     columns = [(variable, read(variable)) for variable in variables]
     if faulty := [(v, c) for v, c in columns if c.rejected and not v.categories]:
         variable, column = min(faulty, key=lambda pair: pair[1].first_rejected)
-        raise cells.bad_number(table, places[variable.name], *column.first(piece))
+        raise cells.bad_number(table, places[variable.name], *column.first(piece), variable.unit)
     return [column for _, column in columns]
 
 

@@ -13,7 +13,14 @@ from numpy.typing import NDArray
 
 from fuzzcompile.diagnostics import FuzzError, quoted
 from fuzzcompile.tables.names import fault, folded
-from fuzzcompile.tables.numerals import UNKNOWN, AmbiguousNumber, is_gap, number, readings
+from fuzzcompile.tables.numerals import (
+    UNKNOWN,
+    AmbiguousNumber,
+    is_gap,
+    number,
+    readings,
+    unit_apart,
+)
 from fuzzcompile.tables.pieces import OpenTable, Piece, literal
 
 Floats = NDArray[np.float64]
@@ -32,7 +39,7 @@ class Converted:
         return piece.row_number(self.first_rejected), next(iter(self.rejected))
 
 
-def numbers(table: OpenTable, piece: Piece, column: int) -> Converted:
+def numbers(table: OpenTable, piece: Piece, column: int, unit: str = "") -> Converted:
     if column in table.numeric:
         return Converted(piece.select([f"coalesce(c{column}::DOUBLE, 'nan')"])[0])
     cell, mark = text_of(column), table.marks[column]
@@ -42,7 +49,7 @@ def numbers(table: OpenTable, piece: Piece, column: int) -> Converted:
         plain = cell if mark or table.usual_mark else f"replace({cell}, '.', '!')"
 
     def convert(text: str) -> float:
-        value = number(text, mark, table.usual_mark)
+        value = number(text, mark, table.usual_mark, unit)
         if mark and len(set(readings(text).values())) > 1 and mark not in text:
             between = "points" if mark == "," else "commas"
             table.note(f"{between} in {quoted(table.header[column])} were read as thousands marks")
@@ -97,18 +104,21 @@ def text_of(column: int) -> str:
     return f"c{column}::VARCHAR"
 
 
-def is_ambiguous(table: OpenTable, column: int, cell: str) -> bool:
+def is_ambiguous(table: OpenTable, column: int, cell: str, unit: str = "") -> bool:
     """Whether the cell would be a number if the decimal mark were known, or were the other one."""
     try:
-        number(cell, table.marks[column], table.usual_mark)
+        number(cell, table.marks[column], table.usual_mark, unit)
     except ValueError as error:
         return isinstance(error, AmbiguousNumber)
     return False
 
 
-def bad_number(table: OpenTable, column: int, row: int, cell: str) -> FuzzError:
+def bad_number(table: OpenTable, column: int, row: int, cell: str, unit: str = "") -> FuzzError:
     place = f"row {row}, column {quoted(table.header[column])}: {quoted(cell.strip())}"
-    if not is_ambiguous(table, column, cell):
+    if not is_ambiguous(table, column, cell, unit):
+        if unit and (other := unit_apart(cell)[1]):
+            message = f"{place} is in {quoted(other)}, but the model's unit is {quoted(unit)}"
+            return fault(table.name, message, "convert the column")
         advice = "write a plain number such as 2.5, or leave the cell empty if it is missing"
         return fault(table.name, f"{place} is not a number", advice)
     advice = "give the decimal mark with `--decimal .` or `--decimal ,`"

@@ -1,8 +1,8 @@
-"""An open table in, its columns of text out, with one spelling for each label."""
+"""Columns of text in; out, with one spelling for each label, or as numbers if all share a unit."""
 
-import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,19 @@ from numpy.typing import NDArray
 
 from fuzzcompile.diagnostics import listed, quoted
 from fuzzcompile.tables import cells
-from fuzzcompile.tables.numerals import is_gap
+from fuzzcompile.tables.numerals import AmbiguousNumber, is_gap, number, unit_apart
 from fuzzcompile.tables.pieces import OpenTable, Piece
 
-_NUMBER_WITH_UNIT = re.compile(r"[-+(]?[$€£¥] ?-?[\d.,]+\)?|[-+]?[\d.,]+( ?[%€£$]| \D+)")
+Note = Callable[[str], None]
+
 _LONGEST_CODE = 2  # in so short a label, letter case may be the meaning: Aa and aa, mW and MW
+_MOST_GRADES = 10  # as few values as `2 doors` and `4 doors` do well as categories
 
 
-def text_columns(table: OpenTable, places: Sequence[int]) -> dict[int, NDArray[Any]]:
+def text_columns(
+    table: OpenTable, places: Sequence[int]
+) -> tuple[dict[int, NDArray[Any]], dict[int, str]]:
+    """The columns, and the units of those that turn out to be numbers."""
     # Equal cells share one string, so that a column of categories costs a pointer for each row.
     codes: dict[int, dict[str, int]] = {place: {} for place in places}
     parts: dict[int, list[NDArray[np.int32]]] = {place: [] for place in places}
@@ -31,39 +36,61 @@ def text_columns(table: OpenTable, places: Sequence[int]) -> dict[int, NDArray[A
 
     if places:
         list(table.map(encode, serial=True))
-    columns = {}
+    columns, units = {}, {}
     for place in places:
-        coded, name = np.concatenate(parts.pop(place)), quoted(table.header[place])
-        labels = _labels(table, name, list(codes.pop(place)), np.bincount(coded))
-        columns[place] = np.array(labels, object)[coded]
-    return columns
+        coded, texts = np.concatenate(parts.pop(place)), list(codes.pop(place))
+        name = quoted(table.header[place])
+        ranked = [texts[code] for code in np.argsort(-np.bincount(coded), kind="stable").tolist()]
+        if markers := [text.strip() for text in ranked if is_gap(text) and text.strip()]:
+            table.note(f"in {name}, {listed(markers, 'or')} counts as a gap")
+        filled = [text for text in ranked if not is_gap(text)]
+        if measured := _measurements(table, place, texts, filled):
+            units[place], values = measured
+        else:
+            values = np.array(list(map(_labels(name, filled, table.note).get, texts)), object)
+        columns[place] = values[coded]
+    return columns, units
 
 
-def _labels(
-    table: OpenTable, name: str, texts: list[str], counts: NDArray[Any]
-) -> list[str | None]:
-    """What each text stands for: a gap, or the commonest spelling of its label."""
-    labels: list[str | None] = [None] * len(texts)
-    spellings: dict[str, str] = {}
-    markers, respelled = [], {}
-    for code in np.argsort(-counts, kind="stable").tolist():
-        label = unicodedata.normalize("NFC", texts[code].strip())
-        if is_gap(label):
-            markers += [label] if label else []
-            continue
+def respelled(name: str, column: NDArray[Any], note: Note) -> NDArray[Any]:
+    """A data frame's column of text. It has gaps of its own, so no text is taken for one."""
+    texts = column.tolist()
+    ranked = [text for text, _ in Counter(texts).most_common() if text is not None]
+    return np.array(list(map(_labels(quoted(name), ranked, note).get, texts)), object)
+
+
+def _measurements(
+    table: OpenTable, place: int, texts: list[str], filled: list[str]
+) -> tuple[str, NDArray[Any]] | None:
+    unit = unit_apart(filled[0])[1] if len(filled) > _MOST_GRADES else ""
+    if not unit or any(unit_apart(text)[1] != unit for text in filled):
+        return None
+    name, mark = quoted(table.header[place]), table.marks[place]
+    try:
+        values = [number(text, mark, table.usual_mark, unit) for text in texts]
+    except AmbiguousNumber as error:
+        table.note(f"the decimal mark of {quoted(str(error))} in {name} is unclear; see --decimal")
+        return None
+    example = f"{quoted(filled[0].strip())} is {values[texts.index(filled[0])]:.12g}"
+    table.note(f"{name} is read as numbers in {quoted(unit)}, so {example}")
+    return unit, np.array(values)
+
+
+def _labels(name: str, ranked: Iterable[str], note: Note) -> dict[str, str]:
+    """The commonest spelling of each text's label. The texts come commonest first."""
+    labels, spellings, changed = {}, dict[str, str](), {}
+    for text in ranked:
+        label = unicodedata.normalize("NFC", text.strip())
         key = unicodedata.normalize("NFKC", label).casefold()
-        usual = spellings.setdefault(
+        labels[text] = usual = spellings.setdefault(
             key if len(key) > _LONGEST_CODE or key == "no" else label, label
         )
-        labels[code] = usual
         if usual != label:
-            respelled[label] = usual
-    if markers:
-        table.note(f"in {name}, {listed(markers, 'or')} counts as a gap")
-    if respelled:
-        label, usual = next(iter(respelled.items()))
-        table.note(f"in {name} letter case is ignored, so {quoted(label)} is {quoted(usual)}")
-    if spellings and all(map(_NUMBER_WITH_UNIT.fullmatch, spellings.values())):
+            changed[label] = usual
+    if changed:
+        label, usual = next(iter(changed.items()))
+        note(f"in {name} letter case is ignored, so {quoted(label)} is {quoted(usual)}")
+    if spellings and all(unit_apart(label)[1] for label in spellings.values()):
         example = quoted(next(iter(spellings.values())))
-        table.note(f"{name} is read as text; for numbers, take the unit off cells like {example}")
+        note(f"{name} is read as text; for numbers, take the unit off cells like {example}")
     return labels

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-GAPS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n", "?"})
+GAPS = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?"})
 """What stands for a missing value, in lower case."""
 
 UNKNOWN = ""
@@ -19,6 +19,10 @@ def _numeral(mark: str, other: str) -> re.Pattern[str]:
 
 
 _NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
+_WITH_UNIT = re.compile(
+    r"(?P<sign>[-+\u2212]?)(?:(?P<currency>[$€£¥]) ?)?(?P<digits>-?[\d.,][\d.,'\u2019\s]*)"
+    r"(?P<unit>(?:[^\W\d_]|[%‰°$€£¥])\S{0,15})?"
+)
 
 
 class AmbiguousNumber(ValueError):
@@ -39,10 +43,25 @@ def readings(cell: str) -> dict[str, float]:
     return found
 
 
-def number(cell: str, mark: str, usual: str) -> float:
-    """NaN for a gap. `usual` is the mark, if any, to be taken on trust where `mark` is unknown."""
+def unit_apart(cell: str) -> tuple[str, str]:
+    """`17,7 %` is `17,7` and `%`, and `-$5` is `-5` and `$`. Any other cell has an empty unit."""
+    match = _WITH_UNIT.fullmatch(cell.strip())
+    if match and bool(match["currency"]) != bool(match["unit"]) and not readings(cell):
+        numeral = match["sign"] + match["digits"].strip()
+        if readings(numeral):
+            return numeral, match["currency"] or match["unit"]
+    return cell, ""
+
+
+def number(cell: str, mark: str, usual: str, unit: str = "") -> float:
+    """NaN for a gap. `usual` is the mark, if any, to be taken on trust where `mark` is unknown.
+
+    The cell may name `unit`, and no other.
+    """
     if is_gap(cell):
         return math.nan
+    if unit and (parts := unit_apart(cell))[1] == unit:
+        cell = parts[0]
     found = readings(cell)
     if mark in found:
         return found[mark]
@@ -63,6 +82,8 @@ def decimal_marks(rows: Sequence[Sequence[str]], width: int, usual: str) -> list
     own = [_shown(column) for column in columns] + [UNKNOWN] * (width - len(columns))
     shown = set(own) - {UNKNOWN}
     common = shown.pop() if len(shown) == 1 else UNKNOWN
+    for place, column in enumerate(columns):  # what may be mere text speaks for itself alone
+        own[place] = own[place] or _shown(unit_apart(cell)[0] for cell in column)
     # One column of lists such as "1,2" must not turn another's 1.234 into thousands.
     return [mark or (UNKNOWN if usual and common != usual else common) for mark in own]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fuzzcompile.diagnostics import quoted
 from fuzzcompile.files import StrPath
 from fuzzcompile.tables import cells
-from fuzzcompile.tables.labels import text_columns
+from fuzzcompile.tables.labels import respelled, text_columns
 from fuzzcompile.tables.names import distinct, matching, place_of
 from fuzzcompile.tables.numerals import readings
 from fuzzcompile.tables.opening import open_table
@@ -29,6 +29,7 @@ class Table:
     columns: dict[str, NDArray[Any]]
     notes: list[str] = field(default_factory=list)  # what was inferred, for the user to see
     name: str = "the table"
+    units: dict[str, str] = field(default_factory=dict)  # of columns whose cells name one
 
     def find(self, name: str) -> str:
         """The column of this name, or else the one that differs in letter case or spacing."""
@@ -54,7 +55,8 @@ def read_table(
         skipped = {place_of(name, header, table.name) for name in skip}
         places = [place for place in range(len(header)) if place not in skipped]
         arrays = _numeric_columns(table, places)
-        arrays |= text_columns(table, [place for place in places if place not in arrays])
+        others, units = text_columns(table, [place for place in places if place not in arrays])
+        arrays |= others
         if all(map(readings, header)):
             table.note("the first row holds numbers, but was taken for the header")
         names, columns = distinct(header), {}
@@ -65,7 +67,17 @@ def read_table(
                 if names[place] != header[place]:
                     cause = "repeats a name" if header[place] else "has no name"
                     table.note(f"column {place + 1} {cause}, and is called {quoted(names[place])}")
-        return Table(_without_totals(table, columns), table.notes, table.name)
+        named_units = {names[place]: unit for place, unit in units.items()}
+        return Table(_without_totals(table, columns), table.notes, table.name, named_units)
+
+
+def tidied(columns: Mapping[str, NDArray[Any]]) -> Table:
+    """A data frame's columns, with one spelling for each label as a file's have."""
+    table = Table(dict(columns))
+    for name, column in columns.items():
+        if column.dtype == object:
+            table.columns[name] = respelled(name, column, table.notes.append)
+    return table
 
 
 def _numeric_columns(table: OpenTable, places: Sequence[int]) -> dict[int, NDArray[Any]]:

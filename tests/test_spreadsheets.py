@@ -1,0 +1,111 @@
+"""One untidy sheet gives the same model and the same answers, whichever way it is read."""
+
+import csv
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import fuzzcompile
+from fuzzcompile import FuzzError
+from fuzzcompile.comparison.measure import measure
+from fuzzcompile.estimators import FuzzyRegressor
+from fuzzcompile.learning.prepare import prepare
+from fuzzcompile.scoring import score_table
+from fuzzcompile.tables import read_table
+from fuzzcompile.tables.frames import columns_of
+
+SOILS = ["clay", "sand", "clay", "sand", "CLAY", " Sand "] * 5
+YIELDS = [1.0, 5.0] * 15
+WEIGHED = """model m
+input mass in 0..20 unit "kg": light, heavy
+output y
+    none = 0
+    all = 1
+if mass is light then y is none
+if mass is heavy then y is all
+"""
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(*lines):
+        path = tmp_path / "t.csv"
+        path.write_text("\n".join(lines), encoding="utf-8")
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("form", "unit", "offset"),
+    [
+        ("{},5 %", "%", 0.5),
+        ("{}.25kg", "kg", 0.25),
+        ("{},5\xa0°C", "°C", 0.5),
+        ("$1,0{}.50", "$", 1000.5),
+        ("1.0{},00 €", "€", 1000),
+    ],
+)
+def test_cells_with_one_unit_are_numbers(saved, form, unit, offset):
+    table = read_table(saved("a;b", "n.a.;x", *(f"{form.format(n)};x" for n in range(10, 22))))
+    np.testing.assert_array_equal(table.columns["a"], [np.nan, *(np.arange(10, 22) + offset)])
+    assert table.units == {"a": unit}
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        ([f"{n} kg" for n in range(12)] + ["500 g"], "take the unit off"),
+        (["2 doors", "4 doors"] * 6, "take the unit off"),
+        ([f"1,2{n} kg" for n in range(10, 22)], "see --decimal"),
+    ],
+)
+def test_mixed_few_or_unclear_measurements_stay_text_and_say_so(saved, cells, said):
+    table = read_table(saved("a;b", *(f"{cell};x" for cell in cells)))
+    assert table.columns["a"].tolist() == cells
+    assert said in " ".join(table.notes)
+
+
+def test_a_learned_model_keeps_the_units(saved):
+    path = saved("mass;cost", *(f"{n},5 kg;{3 * n} €" for n in range(20)))
+    with pytest.warns(fuzzcompile.FuzzWarning, match="is read as numbers"):
+        model = fuzzcompile.learn(path, "cost")
+    assert {name: v.unit for name, v in model.variables.items()} == {"mass": "kg", "cost": "€"}
+    assert fuzzcompile.compile(model).predict(10.5) == pytest.approx(30, abs=0.5)
+
+
+def test_cells_may_name_the_unit_of_the_model_and_no_other(saved, tmp_path):
+    model, out = fuzzcompile.parse(WEIGHED), tmp_path / "out.csv"
+    score_table(model, saved("mass,n", "5 kg,1", "15,2"), out)
+    answers = [float(row["y"]) for row in csv.DictReader(out.read_text("utf-8").splitlines())]
+    assert answers == pytest.approx([0.25, 0.75])
+    grams = saved("mass,y", *(f"{n} g,1" for n in range(12)))
+    for use in (
+        lambda: score_table(model, grams, out),
+        lambda: fuzzcompile.learn(grams, "y", start=model),
+        lambda: measure(model, model, rows=grams),
+    ):
+        with pytest.raises(FuzzError, match="in `g`, but the model's unit is `kg`"):
+            use()
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%y", "%Y-%m-%d 00:00:00"])
+def test_dates_that_repeat_are_no_categories(form):
+    days = [(date(2024, 1, 1) + timedelta(n % 12)).strftime(form) for n in range(30)]
+    columns = columns_of({"day": days, "soil": SOILS, "y": YIELDS})
+    assert [v.name for v in prepare(columns, "y").inputs] == ["soil"]
+    assert [v.name for v in prepare(columns, "y", keep=["day"]).inputs] == ["day", "soil"]
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
+def test_letter_case_in_a_frame_makes_no_new_category(kind):
+    frame = kind({"soil": SOILS, "y": YIELDS})
+    with pytest.warns(fuzzcompile.FuzzWarning, match="`CLAY` is `clay`"):
+        learned = fuzzcompile.learn(frame, "y", task="numbers")
+    for model in (learned, FuzzyRegressor().fit(frame[["soil"]], YIELDS).model_):
+        assert model.inputs[0].categories == ("clay", "sand")
+        answers = fuzzcompile.compile(model, "numpy").predict_batch(frame)
+        assert answers == pytest.approx(YIELDS, abs=0.1)
