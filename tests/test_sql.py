@@ -69,6 +69,43 @@ def test_missing_values_and_unknown_categories_give_null(score):
     assert score(penguin, [row]) == [(None,)]
 
 
+def numbered(*labels):
+    """A model that answers with the place of its input's category."""
+    names = [f'"{label}"' for label in labels]
+    terms = "".join(f" at{n} = {n}\n" for n in range(len(names)))
+    rules = "".join(f"if c is {name} then y is at{n}\n" for n, name in enumerate(names))
+    return fuzzcompile.parse(
+        f"model m\ninput c in {{{', '.join(names)}}}\noutput y\n{terms}{rules}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("labels", "places"),
+    [
+        (("Male", "Éa"), {"MALE": 0, " male ": 0, "Éa": 1, "ÉA": 1, "males": math.nan}),
+        (("Aa", "aa"), {"Aa": 0, "aa": 1, "AA": math.nan}),
+        (("1", "2.0"), {"1.0": 0, "2": 1, "3": math.nan}),
+    ],
+)
+def test_categories_match_as_in_python(score, labels, places):
+    model, rows = numbered(*labels), [[cell] for cell in places]
+    expected = pytest.approx(list(places.values()), nan_ok=True)
+    assert [place for (place,) in score(model, rows)] == expected
+    assert fuzzcompile.compile(model).predict_batch(rows) == expected
+
+
+@pytest.mark.parametrize(
+    ("labels", "cell"), [(("FALSE", "TRUE"), "TRUE"), (("1", "2"), "CAST(2 AS DOUBLE)")]
+)
+@pytest.mark.parametrize("engine", [duckdb, sqlite3])
+def test_a_typed_column_of_categories_beside_the_true_answers(engine, labels, cell):
+    dialect = engine.__name__.removesuffix("3")
+    query = fuzzcompile.emit(numbered(*labels), "sql", dialect=dialect, output_suffix="_fit")
+    with closing(engine.connect(":memory:")) as database:
+        database.execute(f"CREATE TABLE inputs AS SELECT {cell} AS c, 7 AS y")
+        assert database.execute(f"SELECT y, y_fit FROM ({query})").fetchall() == [(7, 1)]
+
+
 @pytest.mark.parametrize(
     "formulas",
     [

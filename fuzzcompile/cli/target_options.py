@@ -18,6 +18,11 @@ _OPTIONS = (
         help="For sql: the engine.  [default: duckdb]",
     ),
     click.option("--table", metavar="NAME", help="For sql: the table to read.  [default: inputs]"),
+    click.option(
+        "--output-suffix",
+        metavar="TEXT",
+        help="For sql: ends the new columns' names, if the table has the outputs' own.",
+    ),
 )
 
 
@@ -31,5 +36,7 @@ def given_options(target: str, options: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value}
     for name in given:
         if name not in TARGETS[target].options:
-            raise click.UsageError(f"--{name} does not go with the target {target}")
+            raise click.UsageError(
+                f"--{name.replace('_', '-')} does not go with the target {target}"
+            )
     return given

@@ -16,11 +16,15 @@ Row = Sequence[float | str | None]
 
 
 def run(
-    model: Model, rows: Sequence[Row], dialect: str | None = None, table: str | None = None
+    model: Model,
+    rows: Sequence[Row],
+    dialect: str | None = None,
+    table: str | None = None,
+    output_suffix: str | None = None,
 ) -> list[tuple[Any, ...]]:
     """The rows go into a table of the runner's own, so `table` changes nothing."""
     dialect = dialect or "duckdb"
-    query = emit(model, "sql", dialect=dialect)
+    query = emit(model, "sql", dialect=dialect, output_suffix=output_suffix)
     with closing(_connection(dialect)) as connection:
         connection.execute(table_definition(model, dialect))
         marks = f"(?{', ?' * len(model.inputs)})"

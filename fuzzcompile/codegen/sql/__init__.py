@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterable
 
 from fuzzcompile.codegen.frame import description
+from fuzzcompile.codegen.sql.categories import category_index
 from fuzzcompile.codegen.sql.dialects import DIALECTS, Dialect, inert
 from fuzzcompile.codegen.sql.stages import Column, Plan
 from fuzzcompile.codegen.targets import Options
@@ -41,7 +42,8 @@ _SMALLER = (
 def render(model: Model, target: str, options: Options) -> dict[str, str]:
     dialect = _dialect(options.dialect or "duckdb")
     table = _table_parts(options.table or "inputs")
-    _require_distinct_names(model, dialect)
+    added = [output.name + (options.output_suffix or "") for output in model.outputs]
+    _require_distinct_names([*(variable.name for variable in model.inputs), *added], dialect)
     prefix = "stage" if not table[-1].lower().startswith("stage_") else "step"
     plan = _plan(model, dialect, prefix)
     readings = [_reading(variable, dialect) for variable in model.inputs]
@@ -54,8 +56,8 @@ def render(model: Model, target: str, options: Options) -> dict[str, str]:
     owner = "" if dialect.packs_row else f"{last}."
     results = [owner * bool(result.columns) + result.text for result in plan.results]
     answers = [
-        _item(_labelled(output, result, dialect), dialect.name(output.name), "    ")
-        for output, result in zip(model.outputs, results, strict=True)
+        _item(_labelled(output, result, dialect), dialect.name(name), "    ")
+        for output, result, name in zip(model.outputs, results, added, strict=True)
     ]
     text = (
         environment()
@@ -66,6 +68,7 @@ def render(model: Model, target: str, options: Options) -> dict[str, str]:
             dialect=dialect,
             descriptions={v.name: inert(description(v)) for v in model.variables.values()},
             table=".".join(map(dialect.name, table)),
+            suffix=inert(options.output_suffix or ""),
             prefix=prefix,
             last=last,
             first=first,
@@ -94,12 +97,13 @@ def _table_parts(table: str) -> list[str]:
     return parts
 
 
-def _require_distinct_names(model: Model, dialect: Dialect) -> None:
+def _require_distinct_names(names: Iterable[str], dialect: Dialect) -> None:
     seen: dict[str | bytes, str] = {}
-    for name in model.variables:
-        if (other := seen.setdefault(dialect.identity(name), name)) != name:
+    for name in names:
+        if (other := seen.get(dialect.identity(name))) is not None:
             problem = f"{dialect.title} takes `{other}` and `{name}` for the same column"
             raise FuzzError([Diagnostic(problem, help="rename one of them")])
+        seen[dialect.identity(name)] = name
 
 
 def _plan(model: Model, dialect: Dialect, prefix: str) -> Plan:
@@ -125,11 +129,7 @@ def _reading(variable: Input, dialect: Dialect) -> str:
     cell = f"source.{dialect.name(variable.name)}"
     if not variable.categories:
         return dialect.reads_number.format(cell)
-    cases = (
-        f"WHEN {dialect.string(label)} THEN {dialect.number(index)}"
-        for index, label in enumerate(variable.categories)
-    )
-    return f"CASE {dialect.reads_text.format(cell)} {' '.join(cases)} END{dialect.to_double}"
+    return category_index(cell, variable.categories, dialect)
 
 
 def _labelled(output: Output, value: str, dialect: Dialect) -> str:
