@@ -218,11 +218,33 @@ def test_diff_names_the_method():
     assert changes(a, b) == ["changed the activation from first(1) to highest(2)"]
 
 
+@pytest.mark.parametrize(
+    ("rule", "left"),
+    [
+        ("if b is lo then w is one", 1),
+        ("if b is lo then z is one", 2),
+        ("if b is lo then w is one and y is ten", 2),
+    ],
+)
+def test_simplifying_works_on_blocks_apart_from_an_activation_method(rule, left):
+    first = "    if a is lo then y is one\n"
+    text = THREE.format("first(2)").replace(first, first * 2)
+    text = text.replace(
+        "rules using", "output w using defuzzifier = weighted_sum\n one = 1\nrules using"
+    )
+    model = fuzzcompile.parse(f"{text}{rule}\n{rule}\n")
+    smaller = fuzzcompile.simplify_and_report(model).model
+    assert smaller.blocks[0] == model.blocks[0]
+    assert len(smaller.blocks[1].rules) == left
+    before, after = (fuzzcompile.compile(each).predict(0.3, 0.4) for each in (model, smaller))
+    assert after == pytest.approx(before, nan_ok=True)
+
+
 def test_simplifying_keeps_a_repeated_rule_and_refuses_to_approximate():
     rule = "    if a is lo then y is one\n"
     model = fuzzcompile.parse(THREE.format("first(2)").replace(rule, rule * 2))
     with pytest.warns(fuzzcompile.FuzzWarning, match="activation method `first`"):
-        assert fuzzcompile.simplify(model) == model
+        assert fuzzcompile.simplify(model).blocks == model.blocks
     with pytest.raises(fuzzcompile.FuzzError, match="activation method `first`"):
         fuzzcompile.simplify(model, tolerance=0.1)
     with pytest.raises(fuzzcompile.FuzzError, match="activation method `first`"):

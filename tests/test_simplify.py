@@ -277,3 +277,10 @@ def test_the_manual_shows_what_the_api_does(monkeypatch):
     manual, names = Path("docs/simplify.md").read_text(encoding="utf-8"), {}
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
     assert str(names["result"]).split("\n\n")[0] in manual
+
+
+def test_the_search_stops_at_its_limit_of_work_and_says_so():
+    model = fuzzcompile.load(Path(__file__).parents[1] / "examples" / "pendulum.fuzz")
+    result = fuzzcompile.simplify_and_report(model, tolerance=0.05, search_seconds=0)
+    assert result.exact
+    assert "limit of work" in result.notes[0]

@@ -33,6 +33,20 @@ output_option = click.option(
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="The model file's text encoding.  [default: detected]"
 )
+sheet_option = click.option(
+    "--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]"
+)
+decimal_option = click.option(
+    "--decimal", type=click.Choice(".,"), help="The table's decimal mark.  [default: detected]"
+)
+
+
+def data_options(command: Command) -> Command:
+    """How the table of `--data` is read, where `--encoding` is the model's."""
+    encoding = click.option(
+        "--table-encoding", metavar="NAME", help="The table's text encoding.  [default: detected]"
+    )
+    return encoding(sheet_option(decimal_option(command)))
 
 
 def _remember(context: click.Context, option: click.Parameter, value: object) -> None:

@@ -11,7 +11,7 @@ from fuzzcompile.diagnostics import printable
 _SHOWN = 40
 
 
-def _seconds(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+def finite(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
     if not math.isfinite(seconds):
         raise click.BadParameter("it must be a finite number")
     return seconds
@@ -23,7 +23,7 @@ proof_option = click.option(
     type=click.FloatRange(0),
     default=PROOF_SECONDS,
     show_default=True,
-    callback=_seconds,
+    callback=finite,
     help="About how long to work on proving the largest change.",
 )
 
@@ -36,9 +36,7 @@ proof_option = click.option(
 @click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Picks the points.")
 @proof_option
 @common.encoding_option
-@click.option("--table-encoding", metavar="NAME", help="The table's.  [default: detected]")
-@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]")
-@click.option("--decimal", type=click.Choice(".,"), help="The decimal mark.  [default: detected]")
+@common.data_options
 @common.reading_options
 def command(
     first: str,

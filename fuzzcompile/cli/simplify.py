@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from fuzzcompile.cli import common, making
-from fuzzcompile.cli.diff import proof_option
+from fuzzcompile.cli.diff import finite, proof_option
 from fuzzcompile.diagnostics import printable
-from fuzzcompile.simplification.options import share
+from fuzzcompile.simplification.options import SEARCH_SECONDS, share
 
 _FOR_DATA = "predict", "sheet", "decimal", "table_encoding"
 
@@ -47,11 +47,18 @@ def _share(_context: click.Context, option: click.Parameter, text: str | None) -
 @click.option(
     "--seed", metavar="N", type=click.IntRange(0), default=0, help="Same seed, same file."
 )
+@click.option(
+    "--search-seconds",
+    metavar="S",
+    type=click.FloatRange(0),
+    default=SEARCH_SECONDS,
+    show_default=True,
+    callback=finite,
+    help="With --tolerance: about how long the search may take.",
+)
 @proof_option
 @common.encoding_option
-@click.option("--table-encoding", metavar="NAME", help="The table's.  [default: detected]")
-@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]")
-@click.option("--decimal", type=click.Choice(".,"), help="The decimal mark.  [default: detected]")
+@common.data_options
 @common.reading_options
 def command(path: str, output: str | None, encoding: str | None, sweep: bool, **given: Any) -> None:
     """Make a model smaller, and say what that cost.
@@ -71,7 +78,7 @@ def command(path: str, output: str | None, encoding: str | None, sweep: bool, **
     from fuzzcompile.simplification import sweep as sweeping
 
     if sweep:
-        del given["proof_seconds"]
+        del given["proof_seconds"], given["search_seconds"]
         with making.progress_bar() as progress:
             table = sweeping.sweep(model, progress=progress, **_chosen(given))
         _show(str(table), table.notes, aside=False)
@@ -99,9 +106,14 @@ def _check_usage(output: str | None, sweep: bool, given: dict[str, Any]) -> None
         for name in (name for name in names if name in chosen):
             raise click.UsageError(f"--{name.replace('_', '-')} {reason}")
 
+    def typed(name: str) -> bool:
+        source = click.get_current_context().get_parameter_source(name)
+        return source is click.core.ParameterSource.COMMANDLINE
+
+    if typed("search_seconds") and "tolerance" not in chosen:
+        refuse(("search_seconds",), "needs --tolerance")
     if sweep:
-        source = click.get_current_context().get_parameter_source("proof_seconds")
-        if source is click.core.ParameterSource.COMMANDLINE:
+        if typed("proof_seconds"):
             refuse(("proof_seconds",), "does not go with --sweep, which only measures")
         unused = "output", "tolerance", "similarity", "drop_inputs", "keep_names"
         refuse(unused, "does not go with --sweep, which writes no model")

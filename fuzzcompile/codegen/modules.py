@@ -7,8 +7,9 @@ from fuzzcompile.codegen.constants import Constants
 from fuzzcompile.codegen.frame import Argument, arguments, facts
 from fuzzcompile.codegen.targets import Options
 from fuzzcompile.codegen.vocabulary import MATH
-from fuzzcompile.diagnostics import Diagnostic, FuzzError
+from fuzzcompile.kernel.exponential import exponential
 from fuzzcompile.kernel.lanes import can_spread, spread
+from fuzzcompile.kernel.ir import Kernel
 from fuzzcompile.lower import lower, lower_trace
 from fuzzcompile.model import Model
 from fuzzcompile.templating import environment
@@ -25,13 +26,19 @@ def _python(model: Model, constants: Constants, signature: list[Argument]) -> Pa
     }
 
 
-def _block(model: Model, constants: Constants, signature: list[Argument]) -> Parts:
-    batch = numpy.NumpyPrinter(lower(model, numpy.MACHINE), constants, signature)
-    return {"batch": batch.function(), "block_size": batch.block_size, "few_rows": batch.few_rows}
+def _block(kernel: Kernel, constants: Constants, signature: list[Argument]) -> Parts:
+    batch = numpy.NumpyPrinter(kernel, constants, signature)
+    return {
+        "batch": batch.function(),
+        "block_size": batch.block_size,
+        "most_values": f"{numpy.MOST_VALUES:_}",
+        "few_rows": batch.few_rows,
+    }
 
 
 def _numpy(model: Model, constants: Constants, signature: list[Argument]) -> Parts:
-    return _python(model, constants, signature) | _block(model, constants, signature)
+    parts = _python(model, constants, signature)
+    return parts | _block(lower(model, numpy.MACHINE), constants, signature)
 
 
 def _numba(model: Model, constants: Constants, signature: list[Argument]) -> Parts:
@@ -40,7 +47,10 @@ def _numba(model: Model, constants: Constants, signature: list[Argument]) -> Par
     if not can_spread(kernel):
         return {"single": single, "batch": None}
     batch = numba.BatchPrinter(spread(kernel, numba.BATCH), constants)
-    return {"single": single, "batch": batch.function()}
+    parts: Parts = {"single": single, "batch": batch.function()}
+    if "_exp" in constants.words:
+        parts["exponential"] = numba.BatchPrinter(exponential(numba.BATCH), constants).function()
+    return parts
 
 
 _PARTS: dict[str, Callable[[Model, Constants, list[Argument]], Parts]] = {
@@ -53,9 +63,6 @@ _PARTS: dict[str, Callable[[Model, Constants, list[Argument]], Parts]] = {
 def render(model: Model, target: str, options: Options) -> dict[str, str]:
     if options.micropython:
         return {"": micropython.module(model, options)}
-    if options.float32:
-        fault = "the target `python` takes `float32` only together with `micropython`"
-        raise FuzzError([Diagnostic(fault)])
     constants, signature = Constants(), arguments(model.inputs)
     parts = _PARTS[target](model, constants, signature)
     trace = lower_trace(model, python.TRACING)
@@ -71,10 +78,10 @@ def without_explain(model: Model) -> str:
     return _filled("python/module", constants, facts(model, signature) | parts)
 
 
-def block_kernel(model: Model) -> str:
+def block_kernel(model: Model, kernel: Kernel) -> str:
     """Of the `numpy` module, only `_predict_block` and `_BLOCK`."""
     constants = Constants()
-    return _filled("numpy/bare", constants, _block(model, constants, arguments(model.inputs)))
+    return _filled("numpy/bare", constants, _block(kernel, constants, arguments(model.inputs)))
 
 
 def _filled(template: str, constants: Constants, parts: Parts) -> str:

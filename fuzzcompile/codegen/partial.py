@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from fuzzcompile.codegen.driver import loaded
 from fuzzcompile.codegen.modules import block_kernel, without_explain
+from fuzzcompile.codegen.numpy import MACHINE
+from fuzzcompile.kernel.effort import effort_of
+from fuzzcompile.lower import lower
 from fuzzcompile.model import Model
 from fuzzcompile.model.validate import require_valid
 
 Floats = NDArray[np.float64]
-Batch = Callable[[Sequence[Floats]], list[Floats]]
-"""From a column for each input to one for each output. A category is its index, and a gap NaN."""
 
 
 def compile_predict(model: Model) -> Callable[..., Any]:
@@ -26,14 +27,19 @@ def compile_predict(model: Model) -> Callable[..., Any]:
     return predict
 
 
-def compile_batch(model: Model) -> Batch:
+class Batch:
     """The batch of the `numpy` target, without its reading of tables and labels."""
-    require_valid(model)
-    module = loaded(model, block_kernel(model))
 
-    def batch(inputs: Sequence[Floats]) -> list[Floats]:
-        size = len(inputs[0])
-        outputs = [np.empty(size) for _ in model.outputs]
+    def __init__(self, model: Model) -> None:
+        require_valid(model)
+        kernel = lower(model, MACHINE)
+        self.effort, self._width = effort_of(kernel), len(model.outputs)
+        self._module = loaded(model, block_kernel(model, kernel))
+
+    def __call__(self, inputs: Sequence[Floats]) -> list[Floats]:
+        """A column for each output, from one for each input. A category is its index."""
+        size, module = len(inputs[0]), self._module
+        outputs = [np.empty(size) for _ in range(self._width)]
         with np.errstate(all="ignore"):
             for start in range(0, size, module._BLOCK):
                 part = slice(start, start + module._BLOCK)
@@ -44,5 +50,3 @@ def compile_batch(model: Model) -> Batch:
                 ):
                     output[part] = values
         return outputs
-
-    return batch

@@ -21,11 +21,13 @@ from fuzzcompile.diagnostics import listed, quoted
 from fuzzcompile.learning.columns import refusal
 from fuzzcompile.learning.samples import Floats
 from fuzzcompile.model import Model, Output
+from fuzzcompile.model.accuracy import digits_of
 from fuzzcompile.model.validate import require_valid
 
 _POINTS = 16_384
 _CLIMBERS, _TRIES = 48, 16
 _ROUNDS = 24
+_SECONDS, _LEAST_EFFORT = 4.0, 1 / 32  # models that are slow to run get fewer points and rounds
 _EXAMPLES = 3
 _APART = 0.1  # examples differ by this share of some input's range
 
@@ -59,11 +61,15 @@ class Pair:
     def __init__(self, a: Answers, b: Answers, space: Space) -> None:
         self.a, self.b, self.space = a, b, space
         self._matches = list(_matches(a.model, b.model))
+        climbs = sum(not match.classes for match in self._matches)
+        self._effort = affordable(a.row_seconds + b.row_seconds, climbs)
 
     def over_range(
         self, seed: int, proof_seconds: float, notes: tuple[str, ...] = ()
     ) -> Comparison:
         points, worst = self.explored(seed)
+        if self._effort < 1:
+            notes += ("the models are slow to run, so change was measured at fewer points",)
         found = self.compared(points, worst, notes)
         numbers = [at for at, match in enumerate(self._matches) if not match.classes]
         if not (proof_seconds and numbers):
@@ -91,7 +97,7 @@ class Pair:
 
     def explored(self, seed: int, effort: float = 1.0) -> tuple[Floats, Floats]:
         """Points across the range, and those that a search for the largest change ends at."""
-        random = np.random.default_rng(seed)
+        random, effort = np.random.default_rng(seed), effort * self._effort
         points = self.space.points(int(_POINTS * effort), random)
         reaches = np.geomspace(0.2, 1e-5 ** (effort**0.5), int(_ROUNDS * effort))
         climbs = [
@@ -153,8 +159,11 @@ class Pair:
             *np.flatnonzero(only_a)[:1],
             *np.flatnonzero(only_b)[:1],
         ]
+        digits = max(digits_of(variable, 6) for variable in (output, *self.a.model.inputs))
         examples = tuple(
-            Example(self.space.named(points[at]), _value(a[at], match), _value(b[at], match))
+            Example(
+                self.space.named(points[at]), _value(a[at], match), _value(b[at], match), digits
+            )
             for at in places
         )
         largest = typical if is_class else float(gap.max())
@@ -182,6 +191,12 @@ class Pair:
             first, second = a.outputs[match.first].name, b.outputs[match.second].name
             if first != second:
                 yield f"{quoted(first)} is compared with {quoted(second)}"
+
+
+def affordable(row_seconds: float, climbs: int) -> float:
+    """The share of a full measurement that there is time for."""
+    seconds = row_seconds * (_POINTS + climbs * _ROUNDS * _CLIMBERS * _TRIES)
+    return max(_SECONDS / max(seconds, _SECONDS), _LEAST_EFFORT)
 
 
 def _lone_inputs(a: Model, b: Model) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """What a comparison of two models' answers found, and how it reads."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from fuzzcompile.bounding.wording import rounded_up
 from fuzzcompile.diagnostics import counted
 from fuzzcompile.formats.dsl import name_text
-from fuzzcompile.learning.wording import figure
+from fuzzcompile.listings.words import figure
 
 Value = float | str | None
 
@@ -21,10 +21,16 @@ class Example:
     inputs: Mapping[str, float | str]
     a: Value
     b: Value
+    digits: int = field(default=6, compare=False)  # enough for the narrowest of the ranges
 
     def __str__(self) -> str:
-        where = ", ".join(f"{name_text(n)} = {_shown(v)}" for n, v in self.inputs.items())
-        return f"{_shown(self.a)} becomes {_shown(self.b)} at {where}"
+        where = ", ".join(f"{name_text(n)} = {self._shown(v)}" for n, v in self.inputs.items())
+        return f"{self._shown(self.a)} becomes {self._shown(self.b)} at {where}"
+
+    def _shown(self, value: Value) -> str:
+        if value is None:
+            return "no answer"
+        return name_text(value) if isinstance(value, str) else f"{value:.{self.digits}g}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,9 +111,3 @@ class Comparison:
 
 def percent(share: float) -> str:
     return f"{figure(100 * share)}%"
-
-
-def _shown(value: Value) -> str:
-    if value is None:
-        return "no answer"
-    return name_text(value) if isinstance(value, str) else f"{value:.6g}"

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from fuzzcompile.codegen.partial import compile_batch
+from fuzzcompile.codegen.partial import Batch
 from fuzzcompile.diagnostics import Diagnostic, FuzzError
 from fuzzcompile.learning.samples import Floats, Samples
 from fuzzcompile.model import Model, Output, Variable
@@ -70,7 +70,7 @@ def refuse_activation(model: Model, work: str) -> None:
             raise FuzzError([Diagnostic(message, help="without one, every rule fires")])
 
 
-_compiled = lru_cache(maxsize=32)(compile_batch)
+_compiled = lru_cache(maxsize=32)(Batch)
 
 
 def _answers(model: Model, samples: Samples, output: Variable) -> Floats:

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzcompile.codegen.partial import Batch, compile_batch
+from fuzzcompile.codegen.partial import Batch
 from fuzzcompile.model import Model, Output
 from fuzzcompile.tables.cells import Floats
 
@@ -18,7 +18,8 @@ from fuzzcompile.tables.cells import Floats
 class Evaluator:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._batch = compile_batch(model)
+        self._batch = Batch(model)
+        self.effort = self._batch.effort
         self._opposite = cache(self._with_opposite_default)
 
     def outputs(self, inputs: Sequence[Floats]) -> list[Floats]:
@@ -38,7 +39,7 @@ class Evaluator:
         output = outputs[place]
         any_value = (output.categories or output.range or (0.0,))[0]
         outputs[place] = replace(output, default=any_value if output.default is None else None)
-        return compile_batch(replace(self.model, outputs=tuple(outputs)))
+        return Batch(replace(self.model, outputs=tuple(outputs)))
 
 
 def _default_of(output: Output) -> float:

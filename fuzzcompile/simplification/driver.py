@@ -1,9 +1,11 @@
 """A Model in, a smaller Model out: approximate passes if asked for, exact ones, and a report."""
 
+import itertools
 import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from inspect import unwrap
 from typing import Any
 
 from fuzzcompile.analyse.expectations import unmet_expectations
@@ -24,12 +26,13 @@ from fuzzcompile.simplification import exact, sets
 from fuzzcompile.simplification.evidence import Evidence, read_evidence, scores_of, split
 from fuzzcompile.simplification.exact.merging import with_merged_rules
 from fuzzcompile.simplification.judge import Judge
-from fuzzcompile.simplification.options import Options, share
+from fuzzcompile.simplification.options import SEARCH_SECONDS, Options, share
 from fuzzcompile.simplification.report import Simplified, Stage, steps_of
 from fuzzcompile.simplification.search import Search, merge_at
 from fuzzcompile.simplification.size import size_of
 
 _FEWEST_TO_SPLIT = 8  # rows
+_CAREFUL_RETREATS = 5
 
 
 def simplify(model: Model, **options: Any) -> Model:
@@ -53,6 +56,7 @@ def simplify_and_report(
     hold_out: bool = True,
     seed: int = 0,
     proof_seconds: float = PROOF_SECONDS,
+    search_seconds: float = SEARCH_SECONDS,
     progress: Progress = silent,
     **reading: str | None,
 ) -> Simplified:
@@ -71,17 +75,20 @@ def simplify_and_report(
         keep_names,
         seed,
         proof_seconds,
+        search_seconds,
     )
     require_valid(model)
     if options.approximates:
         refuse_activation(model, "approximate")
-    elif activation := next((b.activation for b in model.blocks if b.activation), None):
-        # Even a repeated or weaker rule takes a place, or a share, from the others.
-        note = f"left as it is: under the activation method `{activation.method}` every rule counts"
-        return _result(model, [], (note,))
-    if not options.approximates:
-        unused = () if data is None else ("the exact passes have no use for the data",)
-        return _result(model, _finished(model, [], options), unused)
+    else:
+        methods = dict.fromkeys(b.activation.method for b in model.blocks if b.activation)
+        notes = [
+            f"every rule counts under the activation method `{method}`, so those rules stay,"
+            " with any that share an output with them"
+            for method in methods
+        ]
+        notes += ["the exact passes have no use for the data"] * (data is not None)
+        return _result(model, _finished(model, [], options), tuple(notes))
     evidence = None if data is None else read_evidence(model, data, predict, **reading)
     result = approximated(model, evidence, options, progress)
     if hold_out and evidence and evidence.samples and len(evidence.samples) >= _FEWEST_TO_SPLIT:
@@ -119,37 +126,51 @@ def approximated(
     bare = replace(model, expectations=())
     judge = Judge(bare, evidence, options.tolerance, options.seed)
     # Rules joined by `or` could no longer be dropped one by one, so that waits until the end.
-    passes = [each for each in exact.PASSES if each[1] is not with_merged_rules]
+    passes = [each for each in exact.PASSES if unwrap(each[1]) is not with_merged_rules]
     tidied = list(_exact_stages(bare, passes)) if options.tolerance is not None else []
-    search = Search(tidied[-1].model if tidied else bare, judge)
+    seconds = math.inf if options.tolerance is None else options.search_seconds
+    search = Search(tidied[-1].model if tidied else bare, judge, seconds)
     notes = list(evidence.notes if evidence else ())
     if options.tolerance is not None:
         search.run(options.similarity, progress)
-        if not search.trials_left:
-            notes.append("the search stopped at its limit of work, so a smaller model may exist")
+        if search.out_of_time:
+            notes.append(
+                f"the search stopped at its limit of work, about {seconds:g} s;"
+                " with more search seconds it may find a smaller model"
+            )
     elif options.similarity is not None:
         refused = merge_at(search, options.similarity, incomplete=options.incomplete)
         notes += [f"did not {name}: some inputs would have no firing rule" for name in refused]
     smallest = sum(size_of(exact.simplified(bare)))
     held = [each for each in model.requirements if not _breaks(model, each, options)]
-    for count in range(len(search.trail), 0, -1):
+    for count in _retreats(len(search.trail)):
         trail = _finished(bare, tidied + search.trail[:count], options)
         last = trail[-1].model
         if options.tolerance is not None and sum(size_of(last)) >= smallest:
             continue  # the exact passes alone do as well
-        if not judge.confirms(last):
+        if not judge.confirms(answers := Answers(last, judge.space)):
             continue
         if broken := next((each for each in held if _breaks(last, each, options)), None):
             note = f"stopped short of steps that would break `{requirement_text(broken)}`"
             notes += [] if note in notes else [note]
             continue
-        result = _measured(_result(model, trail, ()), judge, options)
+        result = _measured(_result(model, trail, ()), answers, judge, options)
         if result.over_range and judge.tolerates(result.over_range):
             last = _with_expectations(last, model, notes)
             if judge.samples and any("support " in rule.comment for rule in last.rules):
                 last = annotated(last, judge.samples)
-            return replace(result, model=last, notes=(*notes, *judge.space.notes()))
+            notes += [*result.over_range.notes, *judge.space.notes()]
+            return replace(result, model=last, notes=tuple(notes))
     return _result(model, _finished(model, [], options), tuple(notes))
+
+
+def _retreats(steps: int) -> Iterator[int]:
+    """How many steps to keep: one fewer at first, then ever fewer, as each try is measured."""
+    for tries in itertools.count():
+        if steps <= 0:
+            return
+        yield steps
+        steps -= 2 ** max(tries - _CAREFUL_RETREATS, 0)
 
 
 def _finished(model: Model, trail: list[Stage], options: Options) -> list[Stage]:
@@ -188,8 +209,8 @@ def _breaks(model: Model, requirement: Requirement, options: Options) -> bool:
     return decide(model, requirement, math.inf, work=work).outcome == "refuted"
 
 
-def _measured(result: Simplified, judge: Judge, options: Options) -> Simplified:
-    pair = judge.pair(Answers(result.model, judge.space))
+def _measured(result: Simplified, answers: Answers, judge: Judge, options: Options) -> Simplified:
+    pair = judge.pair(answers)
     result = replace(result, over_range=pair.over_range(judge.seed, options.proof_seconds))
     if judge.evidence:
         result = replace(result, over_data=pair.compared(judge.evidence.rows))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzcompile.comparison.answers import Answers, Flags
-from fuzzcompile.comparison.measure import Pair, gaps, span_of
+from fuzzcompile.comparison.measure import Pair, affordable, gaps, span_of
 from fuzzcompile.comparison.result import ROUNDING, Comparison
 from fuzzcompile.comparison.space import Space
 from fuzzcompile.learning.samples import Floats, Samples
@@ -20,6 +20,8 @@ from fuzzcompile.simplification.evidence import Evidence, losses, score_of, targ
 _STANDING_POINTS = 4096
 _QUICK = 0.25  # of a full measurement's work
 _MOST_WITNESSES = 128
+_OVERHEAD = 0.02  # seconds that a trial takes to choose and compare points
+_SLOW_ROW, _MOST_SLOWING = 2e-5, 10  # seconds; a smaller model that is far slower is no gain
 # A quick search falls a little short of the worst point, which the final one must find tolerable.
 _MARGIN = 0.98
 
@@ -42,7 +44,9 @@ class Judge:
         self.space = Space(original)
         self.original = Answers(original, self.space)
         self._random = np.random.default_rng([seed, 1])
-        self._standing = self._probe(self.space.points(_STANDING_POINTS, self._random))
+        self._trials_spent = 0.0
+        count = _STANDING_POINTS * affordable(2 * self.original.row_seconds, len(original.outputs))
+        self._standing = self._probe(self.space.points(int(count), self._random))
         self._rows = self._probe(evidence.rows) if evidence else None
         # Where change matters, and what the original answers there.
         self.focus = self._rows or self._standing
@@ -55,8 +59,20 @@ class Judge:
         other._random = deepcopy(self._random)
         return other
 
+    @property
+    def spent(self) -> float:
+        """About how many seconds have gone into judging."""
+        return self.original.spent + self._trials_spent
+
     def objection(self, model: Model) -> Objection | None:
         answers = Answers(model, self.space)
+        bearable = max(_SLOW_ROW, _MOST_SLOWING * self.original.row_seconds)
+        too_slow = self.tolerance is not None and answers.row_seconds > bearable
+        found = Objection(self.focus.points[:0]) if too_slow else self._tried(answers)
+        self._trials_spent += answers.spent + _OVERHEAD
+        return found
+
+    def _tried(self, answers: Answers) -> Objection | None:
         if self._rows and (found := self._objection(answers, self._rows, _MARGIN)):
             return found
         if found := self._objection(answers, self._standing, _MARGIN):
@@ -66,9 +82,8 @@ class Judge:
             self._standing = self._probe(np.vstack([self._standing.points, found.witnesses]))
         return found
 
-    def confirms(self, model: Model) -> bool:
+    def confirms(self, answers: Answers) -> bool:
         """At the points of the final measurement, which the search has never seen."""
-        answers = Answers(model, self.space)
         probes = filter(None, (self._rows, self._fresh(answers, self.seed, 1.0)))
         return not any(self._objection(answers, probe, 1.0) for probe in probes)
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from math import nan
 
+SEARCH_SECONDS = 20.0
+
 
 @dataclass(frozen=True, slots=True)
 class Options:
@@ -13,6 +15,7 @@ class Options:
     keep_names: bool = False
     seed: int = 0
     proof_seconds: float = 0.0
+    search_seconds: float = SEARCH_SECONDS
 
     @property
     def approximates(self) -> bool:

@@ -11,7 +11,6 @@ from itertools import islice
 
 import numpy as np
 
-from fuzzcompile.codegen.driver import emit
 from fuzzcompile.learning.regressor.existing import why_not_gaussian
 from fuzzcompile.learning.samples import Progress
 from fuzzcompile.model import Model
@@ -41,20 +40,21 @@ _THRESHOLDS = 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3
 _LEAST_SIMILARITY = 0.2
 _PATIENCE = 8  # merges that fail
 _MOST_STEPS = 60  # of one kind, in one round
-_MOST_CODE = 30_000_000  # characters compiled in one search, since each trial compiles a model
-_FEWEST_TRIALS = 8
 _MOST_REFIT_ROWS = 10_000
 
 
 class Search:
-    def __init__(self, model: Model, judge: Judge) -> None:
+    def __init__(self, model: Model, judge: Judge, seconds: float = math.inf) -> None:
         self.judge, self.model, self.trail = judge, model, list[Stage]()
         self._refused: dict[Model, Objection] = {}
-        self.trials_left = math.inf
+        self._deadline = judge.spent + seconds
+
+    @property
+    def out_of_time(self) -> bool:
+        return self.judge.spent >= self._deadline
 
     def run(self, similarity: float | None, progress: Progress) -> None:
         """`similarity` is the least at which sets may merge."""
-        self.trials_left = max(_MOST_CODE // len(emit(self.model)), _FEWEST_TRIALS)
         least = _LEAST_SIMILARITY if similarity is None else similarity
         stages: list[tuple[str, Callable[[str], None]]] = [
             (_INDIFFERENT, self._drop_inputs),
@@ -72,7 +72,7 @@ class Search:
             for done, (name, stage) in enumerate(stages):
                 progress(name, (turn + done / len(stages)) / _ROUNDS)
                 stage(name)
-                if not self.trials_left:
+                if self.out_of_time:
                     return
             if self.model is before:
                 return
@@ -83,9 +83,8 @@ class Search:
         """Goes on from this model, unless the judge objects."""
         if model in self._refused:
             return self._refused[model]
-        if not self.trials_left or not model.rules or validate(model):
+        if self.out_of_time or not model.rules or validate(model):
             return Objection(self.judge.focus.points[:0])
-        self.trials_left -= 1
         trimmed = without_unused_terms(model)
         fitted = self._fitted(trimmed) if refitting and self._refits_quickly(trimmed) else trimmed
         if objection := self.judge.objection(fitted):
@@ -112,6 +111,8 @@ class Search:
 
     def _try_each(self, name: str, passes: Iterable[Callable[[Model], Model]]) -> None:
         for step in islice(passes, _MOST_STEPS):
+            if self.out_of_time:
+                return
             if size_of(smaller := step(self.model)) != size_of(self.model):
                 self.attempt(name, smaller)
 
@@ -140,7 +141,7 @@ class Search:
         passed_over = 0
         for _ in range(_MOST_STEPS):
             merges = islice(sets.single_merges(self.model, least), passed_over, None)
-            if passed_over == _PATIENCE or not (single := next(merges, None)):
+            if passed_over == _PATIENCE or self.out_of_time or not (single := next(merges, None)):
                 return
             passed_over += bool(self.attempt(name, single))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from fuzzcompile.model import Model
+from fuzzcompile.simplification.exact.activation import sparing
 from fuzzcompile.simplification.exact.cancelling import without_cancelling_conditions
 from fuzzcompile.simplification.exact.duplicates import without_duplicate_rules
 from fuzzcompile.simplification.exact.identical_sets import without_identical_sets
@@ -17,12 +18,12 @@ __all__ = ["PASSES", "simplified", "without_unused_inputs"]
 
 PASSES: tuple[tuple[str, Callable[[Model], Model]], ...] = (
     ("merge identical sets", without_identical_sets),
-    ("remove rules that never fire", without_never_firing_rules),
-    ("drop needless conditions", without_needless_conditions),
-    ("merge duplicate rules", without_duplicate_rules),
-    ("remove subsumed rules", without_subsumed_rules),
-    ("drop conditions that cancel", without_cancelling_conditions),
-    ("merge rules that share a conclusion", with_merged_rules),
+    ("remove rules that never fire", sparing(without_never_firing_rules)),
+    ("drop needless conditions", sparing(without_needless_conditions)),
+    ("merge duplicate rules", sparing(without_duplicate_rules)),
+    ("remove subsumed rules", sparing(without_subsumed_rules)),
+    ("drop conditions that cancel", sparing(without_cancelling_conditions)),
+    ("merge rules that share a conclusion", sparing(with_merged_rules)),
     ("remove unused terms", without_unused_terms),
 )
 
