@@ -19,6 +19,8 @@ _WIDEST_ALIGNED = 110
 
 
 @click.command("learn", params=learn_options.parameters())
+@common.sheet_option
+@common.decimal_option
 @common.reading_options
 def command(
     table: str, predict: str, output: str | None, start: str | None, trace: bool, **given: Any

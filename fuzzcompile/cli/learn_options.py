@@ -62,8 +62,6 @@ def parameters() -> list[click.Parameter]:
             is_flag=True,
             callback=lambda _context, _option, given: given or None,
         ),
-        _option("sheet", "Which sheet of a workbook.  [default: detected]", metavar="NAME"),
-        _option("decimal", "The decimal mark.  [default: detected]", type=click.Choice(".,")),
         _option("encoding", "The table's text encoding.  [default: detected]", metavar="NAME"),
     ]
 

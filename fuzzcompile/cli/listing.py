@@ -26,9 +26,7 @@ _BY_EXTENSION = {".md": "markdown", ".tex": "latex"}
     "--predict", metavar="COLUMN", help="The right answers.  [default: the output's name]"
 )
 @common.encoding_option
-@click.option("--table-encoding", metavar="NAME", help="The table's.  [default: detected]")
-@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]")
-@click.option("--decimal", type=click.Choice(".,"), help="The decimal mark.  [default: detected]")
+@common.data_options
 @common.reading_options
 def command(
     path: str,

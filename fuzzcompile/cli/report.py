@@ -31,9 +31,7 @@ from fuzzcompile.simplification.options import share
     help="The time for proofs, and again for the outputs' ranges.",
 )
 @common.encoding_option
-@click.option("--table-encoding", metavar="NAME", help="The table's.  [default: detected]")
-@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]")
-@click.option("--decimal", type=click.Choice(".,"), help="The decimal mark.  [default: detected]")
+@common.data_options
 @common.reading_options
 def command(
     path: str,

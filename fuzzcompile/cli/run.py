@@ -9,7 +9,8 @@ import click
 from fuzzcompile.cli import common
 from fuzzcompile.cli.assignments import Value, names_a_table, row_from
 from fuzzcompile.diagnostics import printable, quoted
-from fuzzcompile.model import Model
+from fuzzcompile.model import Model, Variable
+from fuzzcompile.model.accuracy import digits_of
 
 Explanation = Mapping[str, Any]
 
@@ -19,12 +20,8 @@ Explanation = Mapping[str, Any]
 @click.argument("arguments", metavar="(NAME=VALUE... | TABLE)", nargs=-1)
 @common.output_option
 @click.option("--explain", is_flag=True, help="Say why; for a table, add the strongest rules.")
-@click.option("--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]")
-@click.option(
-    "--decimal",
-    type=click.Choice([".", ","]),
-    help="The table's decimal mark.  [default: detected]",
-)
+@common.sheet_option
+@common.decimal_option
 @click.option(
     "--encoding",
     metavar="NAME",
@@ -84,12 +81,13 @@ def _run_row(path: str, assignments: Sequence[str], explain: bool, encoding: str
     row = row_from(assignments, loaded.model.inputs)
     with common.faults_in(loaded.source):
         explanation = compile(loaded.model, "python").explain(*row)
-    lines = [f"{name} = {_shown(value)}" for name, value in explanation["outputs"].items()]
+    answers = explanation["outputs"]
+    lines = [f"{o.name} = {_shown(answers[o.name], o)}" for o in loaded.model.outputs]
     click.echo("\n".join(map(printable, lines)))
     if explain:
         click.echo(f"\n{_why(loaded.model, row, explanation)}", nl=False)
         return
-    for note in _notes(explanation):
+    for note in _notes(loaded.model, explanation):
         common.tell(f"note: {printable(note)}")
 
 
@@ -101,21 +99,28 @@ def _why(model: Model, row: Sequence[Value], explanation: Explanation) -> str:
     return render(explained(model, reasons(model, row, explanation)))
 
 
-def _shown(value: Value) -> str:
+def _shown(value: Value, variable: Variable) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "no answer"
-    return value if isinstance(value, str) else f"{value + 0.0:.10g}"  # adding 0 turns -0 into 0
+    if isinstance(value, str):
+        return value
+    return f"{value + 0.0:.{digits_of(variable, 10)}g}"  # adding 0 turns -0 into 0
 
 
-def _notes(explanation: Explanation) -> Iterator[str]:
+def _notes(model: Model, explanation: Explanation) -> Iterator[str]:
     """Whatever makes the answer other than the rules' plain verdict on the values given."""
     defaulted = explanation["defaulted"]
     for name, value in explanation["clamped"].items():
-        yield f"{quoted(name)} is out of range, and was clamped to {_shown(value)}"
+        yield f"{quoted(name)} is out of range, and was clamped to {_shown(value, model.variables[name])}"
     for name in dict.fromkeys([*explanation["missing"], *defaulted, *explanation["unfired"]]):
         unfired = name in explanation["unfired"]
         cause = f"no rule fired for {quoted(name)}" if unfired else f"{quoted(name)} is missing"
-        default = (
-            f", so its default {_shown(defaulted[name])} stood in" if name in defaulted else ""
-        )
-        yield cause + default
+        if name in defaulted:
+            cause += f", so its default {_shown(defaulted[name], model.variables[name])} stood in"
+        yield cause
+    explained = explanation["missing"] or explanation["unfired"]
+    for name, value in explanation["outputs"].items():
+        if isinstance(value, float) and (
+            math.isinf(value) or (math.isnan(value) and not explained)
+        ):
+            yield f"a formula for {quoted(name)} overflows or is undefined at these inputs"

@@ -13,7 +13,7 @@ from fuzzcompile.learning.evaluate import predictions
 from fuzzcompile.learning.options import Options
 from fuzzcompile.learning.prepare import Dataset, filled
 from fuzzcompile.learning.samples import Floats, Samples
-from fuzzcompile.learning.wording import figure
+from fuzzcompile.listings.words import figure
 from fuzzcompile.model import Model
 
 Indexes = NDArray[np.intp]

@@ -2,10 +2,6 @@
 
 import math
 
-from fuzzcompile.listings.words import figure
-
-__all__ = ["figure", "rounded", "significant", "term_names", "tidy_range"]
-
 # One word each, so that `very_low` is a term and never the hedge `very` on `low`.
 _SCALES = {
     1: "typical",

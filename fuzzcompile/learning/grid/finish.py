@@ -2,13 +2,13 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, FuzzWarning, listed
 from fuzzcompile.learning.evaluate import predictions
-from fuzzcompile.learning.samples import Progress, Samples
+from fuzzcompile.learning.samples import Progress, Samples, silent
 from fuzzcompile.learning.tuning import Constraints, tune
 from fuzzcompile.learning.wording import rounded
 from fuzzcompile.model import Block, Input, Model, Operators, Output, Rule
@@ -20,9 +20,18 @@ MOST_LABELS = 100
 _MOST_ROWS = 20_000
 
 
-def rows_to_score(
-    samples: Samples, rules: int | None, labels: int, seed: int, trace: Trace | None
-) -> Samples:
+@dataclass(frozen=True, slots=True)
+class Settings:
+    rules: int | None = None
+    labels: int = 3
+    constraints: Constraints | None = "ordered"  # None skips tuning
+    trace: Trace | None = None
+    seed: int = 0
+    progress: Progress = silent
+
+
+def rows_to_score(samples: Samples, settings: Settings) -> Samples:
+    rules, labels, seed = settings.rules, settings.labels, settings.seed
     faults = {
         "there are no rows to learn from": not len(samples),
         "there are no inputs to learn from": not samples.inputs,
@@ -33,7 +42,7 @@ def rows_to_score(
         raise FuzzError(found)
     if len(samples) <= _MOST_ROWS:
         return samples
-    if trace:
+    if trace := settings.trace:
         trace(f"rules are proposed and scored on {_MOST_ROWS:,} of the {len(samples):,} rows")
     return samples.take(np.random.default_rng(seed).choice(len(samples), _MOST_ROWS, replace=False))
 
@@ -44,21 +53,19 @@ def finished(
     rules: Sequence[Rule],
     conjunction: str,
     samples: Samples,
-    constraints: Constraints | None,
-    seed: int,
-    progress: Progress,
+    settings: Settings,
 ) -> Model:
     """Tuning comes before the default, so that a row on which no rule fires counts against it."""
     block = Block(tuple(rules), Operators(conjunction=conjunction))
     model = Model(output.name, inputs, (replace(output, default=None),), (block,))
-    if constraints is not None:
+    if settings.constraints is not None:
         model = tune(
             model,
             samples,
-            constraints=constraints,
+            constraints=settings.constraints,
             parts=["shapes", "consequents"],
-            seed=seed,
-            progress=progress,
+            seed=settings.seed,
+            progress=settings.progress,
         )
     unanswered = samples.y[np.isnan(predictions(model, samples))]
     y = unanswered if len(unanswered) else samples.y

@@ -4,6 +4,7 @@ L.-X. Wang and J. M. Mendel's method of 1992. A budget keeps the rules that lowe
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +12,9 @@ from numpy.typing import NDArray
 from fuzzcompile.diagnostics import counted
 from fuzzcompile.formats.dsl.phrases import rule_text
 from fuzzcompile.learning.grid.candidates import proposed
-from fuzzcompile.learning.grid.finish import Trace, finished, rows_to_score
+from fuzzcompile.learning.grid.finish import Settings, finished, rows_to_score
 from fuzzcompile.learning.grid.partition import Cells, Partition, partition, spaced
-from fuzzcompile.learning.samples import Floats, Progress, Samples, silent
-from fuzzcompile.learning.tuning import Constraints
+from fuzzcompile.learning.samples import Floats, Samples
 from fuzzcompile.learning.wording import term_names, tidy_range
 from fuzzcompile.model import Conclusion, Formula, Model, Number, Output, Rule, Term
 
@@ -24,18 +24,11 @@ _LEAST_GAIN = 0.002  # without a budget: of the error that no rules at all would
 _WEIGHING = 4_000_000  # rules x rows, for each rule chosen
 
 
-def wang_mendel(
-    samples: Samples,
-    *,
-    rules: int | None = None,
-    labels: int = 3,
-    constraints: Constraints | None = "ordered",
-    trace: Trace | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Model:
-    """Tuning moves the inputs' labels and a numeric output's. `constraints=None` skips it."""
-    scored = rows_to_score(samples, rules, labels, seed, trace)
+def wang_mendel(samples: Samples, **options: Any) -> Model:
+    """Tuning moves the inputs' labels and a numeric output's. The options are `Settings`."""
+    settings = Settings(**options)
+    rules, labels, progress = settings.rules, settings.labels, settings.progress
+    scored = rows_to_score(samples, settings)
     progress("choosing rules", 0.0)
     grid = partition(scored, labels, to_the_ends=True)
     output, proposals, sureness, centres = _conclusions(scored, max(labels, _LEAST_OUTPUT_LABELS))
@@ -57,11 +50,11 @@ def wang_mendel(
         Rule(grid.condition(cells[k].tolist()), (Conclusion(output.name, names[concluded[k]]),))
         for k in kept
     ]
-    if trace:
+    if trace := settings.trace:
         trace(f"{counted(len(cells), 'candidate')}; those kept, with their degree:")
         for k, rule in zip(kept, found, strict=True):
             trace(f"  {degrees[winners[k]]:.4g}  {rule_text(rule)}")
-    return finished(grid.inputs, output, found, "product", samples, constraints, seed, progress)
+    return finished(grid.inputs, output, found, "product", samples, settings)
 
 
 def _conclusions(samples: Samples, labels: int) -> tuple[Output, NDArray[np.intp], Floats, Floats]:

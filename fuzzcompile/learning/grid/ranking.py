@@ -3,17 +3,17 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, quoted
 from fuzzcompile.learning.grid.candidates import Candidate, ranked
-from fuzzcompile.learning.grid.finish import Trace, finished, rows_to_score
+from fuzzcompile.learning.grid.finish import Settings, finished, rows_to_score
 from fuzzcompile.learning.grid.narration import narrated
 from fuzzcompile.learning.grid.partition import Partition, partition
 from fuzzcompile.learning.grid.selection import Selection, non_redundant, top
-from fuzzcompile.learning.samples import Floats, Progress, Samples, silent
-from fuzzcompile.learning.tuning import Constraints
+from fuzzcompile.learning.samples import Floats, Samples
 from fuzzcompile.model import Conclusion, Model, Rule
 
 _Select = Callable[[Sequence[Candidate], int, Collection[int]], Selection]
@@ -22,51 +22,25 @@ _MOST_RULES = 30
 _RULE_PRICE = 0.005  # the share of rows that one more rule has to put right
 
 
-def norfrea(
-    samples: Samples,
-    *,
-    rules: int | None = None,
-    labels: int = 3,
-    constraints: Constraints | None = "ordered",
-    trace: Trace | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Model:
-    """The best rules, with redundant ones traded for others. `constraints=None` skips tuning."""
-    return _learned(non_redundant, samples, rules, labels, constraints, trace, seed, progress)
+def norfrea(samples: Samples, **options: Any) -> Model:
+    """The best rules, with redundant ones traded for others. The options are `Settings`."""
+    return _learned(non_redundant, samples, Settings(**options))
 
 
-def nefclass(
-    samples: Samples,
-    *,
-    rules: int | None = None,
-    labels: int = 3,
-    constraints: Constraints | None = "ordered",
-    trace: Trace | None = None,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Model:
-    """The best rules, redundant or not. `constraints=None` skips tuning."""
-    return _learned(top, samples, rules, labels, constraints, trace, seed, progress)
+def nefclass(samples: Samples, **options: Any) -> Model:
+    """The best rules, redundant or not. The options are `Settings`."""
+    return _learned(top, samples, Settings(**options))
 
 
-def _learned(
-    select: _Select,
-    samples: Samples,
-    count: int | None,
-    labels: int,
-    constraints: Constraints | None,
-    trace: Trace | None,
-    seed: int,
-    progress: Progress,
-) -> Model:
+def _learned(select: _Select, samples: Samples, settings: Settings) -> Model:
+    count, trace, progress = settings.rules, settings.trace, settings.progress
     output = replace(samples.output, defuzzifier="strongest", aggregation=None, priors=())
     if not output.categories:
         message = f"this method learns classes, but {quoted(output.name)} is a number"
         raise FuzzError([Diagnostic(message, help="`wang-mendel` learns numbers on a grid")])
-    scored = rows_to_score(samples, count, labels, seed, trace)
+    scored = rows_to_score(samples, settings)
     progress("ranking rules", 0.0)
-    grid = partition(scored, labels, to_the_ends=False)
+    grid = partition(scored, settings.labels, to_the_ends=False)
     candidates = ranked(grid, scored.y)
     unordered = {place for place, variable in enumerate(grid.inputs) if variable.categories}
     classes = len(output.categories)
@@ -86,7 +60,7 @@ def _learned(
     if not rules:  # no cell has a class that outweighs the others
         commonest = output.categories[np.bincount(samples.y.astype(np.intp)).argmax()]
         rules = [Rule(None, (Conclusion(output.name, commonest),))]
-    return finished(grid.inputs, output, rules, "min", samples, constraints, seed, progress)
+    return finished(grid.inputs, output, rules, "min", samples, settings)
 
 
 def _best_value(
