@@ -193,3 +193,10 @@ def test_with_no_time_the_model_is_run_once():
     evaluator.outputs = lambda columns: runs.append(columns) or outputs(columns)
     reach(evaluator, 0.0)
     assert len(runs) == 1
+
+
+def test_limits_are_proved_right_up_to_a_gap():
+    terms = "input x in 0..10\nlow = ramp(4, 0)\noutput y in 0..6\nsmall = triangle(0, 0, 3)"
+    model = fuzzcompile.parse(f"{terms}\nif x is low then y is small")
+    (found,) = reach(Evaluator(model), np.inf, work=1e7)
+    assert found.proved == pytest.approx((1, 1.5), abs=0.02)  # a triangle, and at last a rectangle

@@ -226,3 +226,18 @@ def test_the_far_end_of_a_jump_counts_towards_a_bounded_difference():
     text = f"using and = bounded_difference\ninput x in 0..9\n{terms}\noutput y\na = 1\n{rule}"
     assert fuzzcompile.compile(parse(text)).predict(4.9) == 1
     assert "never_fires" not in codes(text)
+
+
+def test_allow_survives_approximate_simplification():
+    head = "model m allow similar_terms\n" + HEAD
+    cells = [(x, z) for x in ("low", "mid", "high") for z in ("low", "high")]
+    rules = [f"if x is {x} and z is {z} then y is {'ab'[x == 'high']}" for x, z in cells]
+    text = "\n".join([head, "output y in 0..1: a, b allow gap", *rules])
+    model = parse(text.replace("y is b", "y is b allow contradiction"))
+    with warnings.catch_warnings(action="ignore"):
+        small = fuzzcompile.simplify(model, tolerance=0.3)
+    assert len(small.rules) < len(model.rules)
+    assert (small.allowed, small.outputs[0].allowed) == (model.allowed, model.outputs[0].allowed)
+    kept = [rule for rule in small.rules if rule.conclusions[0].term == "b"]
+    assert kept
+    assert all(rule.allowed == model.rules[-1].allowed for rule in kept)

@@ -175,7 +175,7 @@ def test_proved_limits_are_rounded_outwards():
     reach = Reach("y", (1.23456, 8.76544), (1.23449, 8.76551))
     assert range_words(Output("y"), reach) == [
         "Answers from 1.235 to 8.765 were found.",
-        "Proved: none is below 1.234 or above 8.766.",
+        "Proved: it is never below 1.234 or above 8.766.",
     ]
     classes = Reach("c", classes=("a",), possible_classes=("a", "b"))
     assert range_words(Output("c", categories=("a", "b", "c")), classes) == [

@@ -21,6 +21,7 @@ from fuzzcompile.model.operators import MAXIMA, TIE
 from fuzzcompile.model.sampling import sample_places, sample_weights, sampling_of
 
 _MOST_LEADERS = 16
+_FADED = 0.1  # the least area of a union over a box, as a share of the greatest
 _NEARLY = 1 - 4 * TIE
 _STRICT = ("product", "einstein_product", "hamacher_product")  # these keep a set's peaks
 
@@ -99,7 +100,8 @@ def defuzzified(cells: Cells, sets: Sequence[Fired]) -> Defuzzified:
         return Defuzzified(_maxima(cells, sets, height), fires)
     masses = height * cells.widths
     value = _balance(cells, masses)
-    if (faint := fires.possible & ~fires.certain).any() and _scales(output, sets):
+    faint = masses.low.sum(axis=0) < _FADED * masses.high.sum(axis=0)
+    if faint.any() and _scales(output, sets):
         tighter = value[faint].within(_fading(cells, sets, faint))
         value.low[faint], value.high[faint] = tighter.low, tighter.high
     if output.defuzzifier == "bisector":

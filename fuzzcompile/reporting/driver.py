@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError
-from fuzzcompile.files import StrPath, write_text
+from fuzzcompile.files import StrPath, require_writable, write_texts
 from fuzzcompile.model import Model
 from fuzzcompile.model.validate import require_valid
 from fuzzcompile.reporting import SECONDS, SIMILARITY
@@ -12,7 +12,6 @@ from fuzzcompile.reporting.comparison import before_and_after
 from fuzzcompile.reporting.contents import contents_of
 from fuzzcompile.reporting.filenames import file_names
 from fuzzcompile.reporting.page import page
-from fuzzcompile.reporting.rendering import Figure
 from fuzzcompile.scoring.statistics import rule_statistics
 from fuzzcompile.simplification.options import share
 
@@ -44,6 +43,11 @@ def report(
         raise ValueError(f"seconds must be 0 or more, not {seconds!r}")
     threshold = share(similarity, "similarity")
     require_valid(model)
+    if plots is not None:
+        _make_folder(Path(plots))
+        require_writable(Path(plots, "plot.svg"))
+    if output is not None:
+        require_writable(output)
     statistics = comparison = None
     if data is not None:
         statistics = rule_statistics(
@@ -54,19 +58,17 @@ def report(
         comparison = before_and_after(model, simplified, threshold)
     contents = contents_of(model, seconds, statistics, comparison)
     text = page(contents)
+    texts = {} if output is None else {output: text}
     if plots is not None:
-        _save(contents.figures, Path(plots))
-    if output is not None:
-        write_text(output, text)
+        names = file_names(contents.figures)
+        texts |= {Path(plots, names[each.name]): each.svg for each in contents.figures}
+    write_texts(texts)
     return text
 
 
-def _save(figures: list[Figure], folder: Path) -> None:
+def _make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except (OSError, ValueError) as error:
         reason = str(getattr(error, "strerror", error)).lower()
         raise FuzzError([Diagnostic(f"cannot make the folder `{folder}`: {reason}")]) from None
-    names = file_names(figures)
-    for each in figures:
-        write_text(folder / names[each.name], each.svg)

@@ -1,7 +1,7 @@
 """What an output can reach in; out, that in sentences and as a bar along its range."""
 
 import math
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from fuzzcompile.bounding.reach import Reach
 from fuzzcompile.listings.words import series
@@ -42,15 +42,21 @@ def _of_numbers(output: Output, reach: Reach) -> list[str]:
     if reach.proved:
         # Rounded outwards, so that the sentence stays true.
         sides = zip(("below", "above"), reach.proved, (ROUND_FLOOR, ROUND_CEILING), strict=True)
-        digits = _digits(reach.proved)
         limits = [
-            f"{side} {float(Context(digits, rounding).create_decimal(repr(float(end)))):.{digits}g}"
+            f"{side} {_rounded(end, reach.proved, rounding)}"
             for side, end, rounding in sides
             if math.isfinite(end)
         ]
-        proved = f"Proved: none is {series(limits, 'or')}{unit}."
+        proved = f"Proved: it is never {series(limits, 'or')}{unit}."
         sentences.append(proved if limits else "No limit was proved.")
     return sentences
+
+
+def _rounded(end: float, ends: tuple[float, float], rounding: str) -> str:
+    """To the decimal place that suits the larger end, so that 2e-11 beside 100 reads 0."""
+    digits, size = _digits(ends), max(abs(each) for each in ends if math.isfinite(each))
+    place = Decimal(1).scaleb(Decimal(repr(float(size))).adjusted() + 1 - digits)
+    return f"{float(Decimal(repr(float(end))).quantize(place, rounding)) + 0.0:.{digits}g}"
 
 
 def _digits(ends: tuple[float, float]) -> int:

@@ -1,6 +1,7 @@
 """A valid model in; out, warnings about its rules, inputs and terms, unless it silences them."""
 
 from fuzzcompile.analyse.lints.idle_rules import rules_that_never_fire
+from fuzzcompile.analyse.lints.overflow import overflowing_formulas
 from fuzzcompile.analyse.lints.rule_base import RuleBase
 from fuzzcompile.analyse.lints.rule_pairs import contradictions, duplicates, subsumed_rules
 from fuzzcompile.analyse.lints.sets import similar_terms, terms_outside_range
@@ -13,6 +14,12 @@ def lints(model: Model) -> list[Diagnostic]:
     """One mistake gives one warning: a rule that one lint finds idle is hidden from the next."""
     rules = RuleBase(model)
     of_rules = (rules_that_never_fire, duplicates, contradictions, subsumed_rules)
-    of_variables = (unused_inputs, unused_terms, terms_outside_range, similar_terms)
+    of_variables = (
+        unused_inputs,
+        unused_terms,
+        terms_outside_range,
+        similar_terms,
+        overflowing_formulas,
+    )
     found = [warning for lint in of_rules for warning in lint(rules)]
     return in_order([*found, *(warning for lint in of_variables for warning in lint(model))])
