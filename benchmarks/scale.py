@@ -1,5 +1,6 @@
 """Measures build times, Numba's first answer, a huge grid and a huge batch, as Markdown tables.
 
+With --growth, it shows instead what ten times the model costs each command.
 Every figure comes from a fresh process, with nothing cached. Needs Linux or macOS.
 """
 
@@ -11,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from benchmarks import growth
 from benchmarks.families import System, as_fll, generate, grid
 from benchmarks.harness import machine, options, print_table
 from fuzzcompile.codegen.targets import PYTHON_TARGETS
@@ -91,13 +93,34 @@ def _extra_megabytes(model: Path, system: System, target: str, count: int) -> fl
     return _python(model.parent, "-c", busy)[1] - _python(model.parent, "-c", idle)[1]
 
 
+def _print_growth(folder: Path, directions: list[str]) -> None:
+    growth.warm_up(folder)
+    for direction in directions:
+        size = growth.DIRECTIONS[direction][1]
+        print_table(
+            f"Processor time and added memory, by {direction}",
+            ["command", f"{size:,}", f"{10 * size:,}", "time"],
+            list(growth.growth(folder, direction)),
+        )
+
+
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000, help="in the huge batch")
+    parser.add_argument(
+        "--growth",
+        nargs="*",
+        choices=list(growth.DIRECTIONS),
+        metavar="DIRECTION",
+        help=f"any of {', '.join(growth.DIRECTIONS)} (default: all)",
+    )
     arguments = parser.parse_args()
     print(f"{machine()}; seed {arguments.seed}")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        if arguments.growth is not None:
+            _print_growth(folder, arguments.growth or list(growth.DIRECTIONS))
+            return
         systems = {family: generate(family, arguments.seed) for family in arguments.only}
         models = {_write(folder, family, system): system for family, system in systems.items()}
         print_table(

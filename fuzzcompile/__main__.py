@@ -8,6 +8,8 @@ import gc
 import signal
 import sys
 
+GC_THRESHOLD = 100_000  # a model is millions of small objects, and hardly any is garbage
+
 _received: list[int] = []
 
 
@@ -17,15 +19,14 @@ def _interrupt(number: int, _frame: object) -> None:
 
 
 def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
-    if _received:
+    if not _received:
+        sys.__unraisablehook__(lost)
+    elif isinstance(lost.exc_value, KeyboardInterrupt):
         from threading import Timer
 
         again = Timer(0.02, signal.raise_signal, _received[:1])
         again.daemon = True
-        if isinstance(lost.exc_value, KeyboardInterrupt):
-            again.start()
-    else:
-        sys.__unraisablehook__(lost)
+        again.start()
 
 
 def run() -> None:
@@ -33,7 +34,7 @@ def run() -> None:
     for number in signals:
         signal.signal(number, _interrupt)
     sys.unraisablehook = _interrupt_again
-    gc.set_threshold(100_000)  # a model is millions of small objects, and hardly any is garbage
+    gc.set_threshold(GC_THRESHOLD)
     try:
         try:
             from fuzzcompile.cli import main

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -30,7 +31,7 @@ def command(
     TABLE is a CSV, TSV, Parquet or xlsx file, or - for standard input. With -o, the rules and a
     held-out score are printed. Without it the whole model is, and the score goes to standard error.
     """
-    from fuzzcompile.formats import dumps, save
+    from fuzzcompile.formats import dumps
 
     if trace and given["method"] not in GRID_METHODS:
         raise click.UsageError(f"--trace is for the methods {listed(GRID_METHODS)}")
@@ -44,11 +45,11 @@ def command(
 
     from fuzzcompile.learning.driver import learn_and_score
 
+    vet = partial(making.check_format, output)
     with making.progress_bar() as progress:
-        learned = learn_and_score(table, predict, progress=progress, **given)
+        learned = learn_and_score(table, predict, progress=progress, vet=vet, **given)
     if output:
-        with common.warnings_told():
-            save(learned.model, output)
+        making.save(learned.model, output)
     for note in learned.notes:
         common.tell(f"note: {printable(note)}")
     sections = [learned.trace] if trace else []

@@ -1,4 +1,4 @@
-"""What `learn` and `simplify` share: a check before the long work, and a bar during it."""
+"""What `learn` and `simplify` share: checks before the long work, a bar, and the saving."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from contextlib import contextmanager
 import click
 
 from fuzzcompile.cli import common
-from fuzzcompile.diagnostics import printable
+from fuzzcompile.diagnostics import Diagnostic, FuzzError, printable, quoted
+from fuzzcompile.model import Model, Output
 
 
 def check_output(output: str | None, model: str | None, table: str | None) -> None:
@@ -20,6 +21,27 @@ def check_output(output: str | None, model: str | None, table: str | None) -> No
     if output and format_of(output) not in WRITERS:
         endings = " or ".join(f".{name}" for name in WRITERS)
         raise click.UsageError(f"-o needs a name that ends in {endings}: `{printable(output)}`")
+
+
+def check_format(output: str | None, variable: Output) -> None:
+    from fuzzcompile.formats import format_of
+
+    if output and variable.categories and format_of(output) != "fuzz":
+        message = f"`.{format_of(output)}` cannot hold the categories of {quoted(variable.name)}"
+        raise FuzzError([Diagnostic(message, help="write a `.fuzz` file")])
+
+
+def save(model: Model, output: str) -> None:
+    """What took long to make is printed if it cannot be saved, and so is not lost."""
+    from fuzzcompile import formats
+
+    try:
+        with common.warnings_told():
+            formats.save(model, output)
+    except FuzzError as error:
+        common.write_file(formats.dumps(model), None)
+        note = Diagnostic("the model was printed instead, as `.fuzz`", severity="note")
+        raise FuzzError([*error.diagnostics, note]) from None
 
 
 @contextmanager

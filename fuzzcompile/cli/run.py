@@ -119,8 +119,7 @@ def _notes(model: Model, explanation: Explanation) -> Iterator[str]:
             cause += f", so its default {_shown(defaulted[name], model.variables[name])} stood in"
         yield cause
     explained = explanation["missing"] or explanation["unfired"]
+    is_faulty = math.isinf if explained else lambda value: not math.isfinite(value)
     for name, value in explanation["outputs"].items():
-        if isinstance(value, float) and (
-            math.isinf(value) or (math.isnan(value) and not explained)
-        ):
+        if isinstance(value, float) and is_faulty(value):
             yield f"a formula for {quoted(name)} overflows or is undefined at these inputs"

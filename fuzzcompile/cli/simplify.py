@@ -66,12 +66,14 @@ def command(path: str, output: str | None, encoding: str | None, sweep: bool, **
     No output changes, unless --tolerance or --similarity allows it. With -o, the report is
     printed. Without it the model is, and the report goes to standard error.
     """
-    from fuzzcompile.formats import dumps, save
+    from fuzzcompile.formats import dumps
 
     output = None if output == "-" else output
     _check_usage(output, sweep, given)
     making.check_output(output, path, given["data"])
     model = common.read_model(path, encoding).model
+    for variable in model.outputs:
+        making.check_format(output, variable)
     given["encoding"] = given.pop("table_encoding")
 
     from fuzzcompile.simplification import driver
@@ -86,8 +88,7 @@ def command(path: str, output: str | None, encoding: str | None, sweep: bool, **
     with making.progress_bar() as progress:
         result = driver.simplify_and_report(model, progress=progress, **given)
     if output:
-        with common.warnings_told():
-            save(result.model, output)
+        making.save(result.model, output)
     else:
         common.write_file(dumps(result.model), None)
     _show(str(result), result.notes, aside=not output)

@@ -14,6 +14,7 @@ from fuzzcompile.codegen.names import identifier
 from fuzzcompile.codegen.targets import PYTHON_TARGETS, TARGETS, Options
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, did_you_mean, listed
 from fuzzcompile.files import StrPath
+from fuzzcompile.limits import EMITTED_CHARACTERS, EMITTED_NUMBERS, Limit
 from fuzzcompile.model import Model
 from fuzzcompile.model.validate import require_valid
 
@@ -55,12 +56,20 @@ def require_target(target: str, options: Options) -> None:
 def _rendered(model: Model, target: str, options: Options) -> dict[str, str]:
     require_target(target, options)
     require_valid(model)
+    samples = sum(o.sampling.points * len(o.terms) for o in model.outputs if o.sampling)
+    _require_within(EMITTED_NUMBERS, samples, "sample its outputs at fewer points")
     if options.float32:
         for warning in coarse_ranges(model):
             options.notify(warning)
     module = import_module(f"{__package__}.{TARGETS[target].module}")
     texts: dict[str, str] = module.render(model, target, options)
+    _require_within(EMITTED_CHARACTERS, sum(map(len, texts.values())), "split the model")
     return texts
+
+
+def _require_within(limit: Limit, count: int, help: str) -> None:
+    if count > limit.most:
+        raise FuzzError([Diagnostic(limit.passed(), help=help)])
 
 
 def compile(model: Model, target: str = "python") -> ModuleType:
@@ -68,7 +77,10 @@ def compile(model: Model, target: str = "python") -> ModuleType:
     if target in TARGETS and target not in PYTHON_TARGETS:
         advice = f"use `emit`, or one of {listed(PYTHON_TARGETS, 'or')}"
         raise FuzzError([Diagnostic(f"`{target}` code cannot be loaded into Python", help=advice)])
-    return loaded(model, emit(model, target))
+    module = loaded(model, emit(model, target))
+    # No other process can import it, so it is pickled as the way to make it again.
+    module.__dict__["__reduce_ex__"] = lambda _: (compile, (model, target))
+    return module
 
 
 def loaded(model: Model, source: str) -> ModuleType:

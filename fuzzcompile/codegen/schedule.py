@@ -3,6 +3,7 @@
 A step that is used once, and has no name worth showing, is written inside its user.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
@@ -92,7 +93,10 @@ class Schedule:
             if not mine or (value.shown and not is_variable) or stands_alone(value):
                 continue
             last = max(self._needed_until(user, born) for user in mine)
-            stale = any(born < at < last for slot in reads[value] for at in stores[slot])
+            stale = any(
+                bisect_right(stores[slot], born) < bisect_left(stores[slot], last)
+                for slot in reads[value]
+            )
             if (is_variable or (once and depth[value] < _DEEPEST)) and not stale:
                 self.inlined.add(value)
 

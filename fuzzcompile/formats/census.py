@@ -17,6 +17,7 @@ _WORD_BYTES = bytes(c for c in range(256) if chr(c).isalnum() or c in b"_." or c
 _SPACES = b" \t\v\f"
 _LETTERED = bytes.maketrans(_WORD_BYTES, b"a" * len(_WORD_BYTES))
 _SPACED = bytes.maketrans(b"\t\n", b"  ")
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"()\n"))
 _TRAILING_BYTES = bytes(range(0x80, 0xC0))  # of a character in UTF-8
 
 
@@ -42,17 +43,20 @@ def _counts(text: str, format: str) -> Counts:
     if count_parts is not _fml:
         yield limits.WORDS, len(outline) - outline.count(b"\n")
     if count_parts not in (_fml, _fcl):  # whose statements take no notice of lines
-        yield limits.STATEMENT_WORDS, max(map(len, outline.split(b"\n")))
-    opened = outline.translate(None, bytes(set(range(256)) - set(b"()\n")))
-    yield (
-        limits.BRACKETS,
-        (limits.BRACKETS.most + 1) * (b"(" * (limits.BRACKETS.most + 1) in opened),
-    )
+        joined = outline.replace(b",\n", b",").replace(b"+\n", b"+").replace(b"\n+", b"+")
+        yield limits.STATEMENT_WORDS, max(map(len, joined.split(b"\n")))
+    opened, too_deep = outline.translate(None, _NOT_BRACKETS), limits.BRACKETS.most + 1
+    yield limits.BRACKETS, too_deep * (b"(" * too_deep in opened)
     yield from count_parts(code, outline)
 
 
 def _found(pattern: bytes, code: bytes) -> int:
     return len(re.findall(pattern, code))
+
+
+def _longest_run(pattern: bytes, code: bytes) -> int:
+    """The most words in any match, less those that open it."""
+    return max((len(run.split()) - 2 for run in re.findall(pattern, code)), default=0)
 
 
 def _fuzz(code: bytes, outline: bytes) -> Counts:
@@ -63,10 +67,8 @@ def _fuzz(code: bytes, outline: bytes) -> Counts:
     defined = outline.count(b"\nA=") - outline.count(b",\nA=") - outline.count(b">\nA=")
     listed = b"".join(re.findall(rb"[:{](?:\n?A,)++", outline)).count(b",")
     yield limits.TERMS, defined + listed
-    yield (
-        limits.POINTS,
-        max(map(len, re.findall(rb"=A\((?:[-\n,()A]{4})++", outline)), default=0) // 9,
-    )
+    shapes = re.findall(rb"=A\((\n?\(-?A,-?A\),(?:\n?\(-?A,-?A\),)*+)", outline)
+    yield limits.POINTS, max((shape.count(b"(") for shape in shapes), default=0)
     yield limits.VARIABLES, _found(rb"\n[ \t]*+(?:in|out)put[ \t]++[^=|]", code)
     yield limits.BLOCKS, _found(rb"\n[ \t]*+rules\b(?![ \t]*+[=|])", code)
     yield limits.CLAIMS, _found(rb"\n[ \t]*+(?:expect|require)[ \t]++[^=|]", code)
@@ -78,12 +80,14 @@ def _fll(code: bytes, outline: bytes) -> Counts:
     yield limits.VARIABLES, code.count(b"putvariable:")
     yield limits.BLOCKS, code.count(b"ruleblock:")
     yield limits.CLAUSES, code.count(b" is ")
+    yield limits.POINTS, _longest_run(rb"discrete(?:[ \t]++[-+.\de]++)*+", code) // 2
 
 
 def _fis(code: bytes, outline: bytes) -> Counts:
     rules = code.partition(b"[rules]")[2].partition(b"[")[0]
     yield limits.RULES, rules.count(b":")
     yield limits.TERMS, _found(rb"\n[ \t]*+mf", code)
+    yield limits.POINTS, _longest_run(rb"discretemf',\s*+\[[^]\n]*+", code) // 2
     yield limits.VARIABLES, code.count(b"[input") + code.count(b"[output")
     indexes = rules.translate(bytes.maketrans(b"\n\t-23456789", b"   11111111"))
     yield limits.CLAUSES, indexes.count(b" 1") - 2 * rules.count(b":")

@@ -1,7 +1,7 @@
 """A table in, a Model out: read, prepare, score on held-out rows, learn and annotate."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,7 +15,7 @@ from fuzzcompile.learning.methods import Lesson, lesson
 from fuzzcompile.learning.options import Options
 from fuzzcompile.learning.prepare import Dataset, gap_notes
 from fuzzcompile.learning.samples import Progress, Samples, silent
-from fuzzcompile.model import Model
+from fuzzcompile.model import Model, Output
 
 _FEW_ROWS = 30
 _LEARNED, _TUNED = "Learned from", "Tuned on"
@@ -44,12 +44,22 @@ def learn(data: Any, predict: str, *, progress: Progress = silent, **options: An
 
 
 def learn_and_score(
-    data: Any, predict: str, *, progress: Progress = silent, **options: Any
+    data: Any,
+    predict: str,
+    *,
+    progress: Progress = silent,
+    vet: Callable[[Output], None] | None = None,
+    **options: Any,
 ) -> Learned:
-    """The model that `learn` gives, with a held-out score and the notes."""
+    """The model that `learn` gives, with a held-out score and the notes.
+
+    `vet` sees what is to be predicted before any learning, and may raise.
+    """
     progress("reading the table", 0.0)
     chosen = Options(**options)
     dataset = _prepared(data, predict, chosen)
+    if vet:
+        vet(dataset.output)
     parts = holdout.held_out(dataset, chosen)
     once = holdout.learns_once(dataset, chosen)
     spread = holdout.spreads(parts)

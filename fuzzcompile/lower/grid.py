@@ -5,7 +5,7 @@ cost no longer depends on how many rules there are.
 """
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,6 +25,7 @@ from fuzzcompile.model.terms import corners, polyline
 _FEWEST_RULES = 33  # a smaller grid is quick anyway, and reads better rule by rule
 _MOST_AXES = 12
 _SPARSEST = 8  # table entries for each rule
+_MOST_OVERLAP = 16  # terms at an average stop, past which they are surely no partition
 _UNROLLED_AXES = 4
 
 Line = tuple[float, float, float]
@@ -41,7 +42,7 @@ class _Axis:
 
 
 def _line_after(points: list[Point], x: float) -> Line:
-    place = bisect_right([at for at, _ in points], x)
+    place = bisect_right(points, x, key=lambda point: point[0])
     if place in (0, len(points)) or points[place - 1][1] == points[place][1]:
         return 0.0, 0.0, points[max(place - 1, 0)][1]
     (x0, y0), (x1, y1) = points[place - 1 : place + 1]
@@ -51,22 +52,34 @@ def _line_after(points: list[Point], x: float) -> Line:
 
 def _cells(
     shapes: list[list[Point]], low: float, high: float, precision: Precision
-) -> list[tuple[float, list[Line]]]:
-    """Where each cell begins, and every term's line in it. A vertical edge is a cell too."""
+) -> list[tuple[float, dict[int, Line]]] | None:
+    """Where each cell begins, and the lines of the terms in it. A vertical edge is a cell too."""
     stops = sorted({low, high, *(x for points in shapes for x, _ in points if low < x < high)})
-    exact = np.array(
-        [polyline(ARRAYS, points, np.array(stops)) + np.zeros(len(stops)) for points in shapes]
-    )
-    cells: list[tuple[float, list[Line]]] = []
-    for stop, heights in zip(stops, exact.T.tolist(), strict=True):
-        lines = [_line_after(points, stop) for points in shapes] if stop < high else cells[-1][1]
-        reached = [base + slope * (stop - origin) for origin, slope, base in lines]
-        if not np.allclose(reached, heights, rtol=0, atol=1e-12):
-            cells.append((stop, [(0.0, 0.0, height) for height in heights]))
+    reaches = [
+        slice(
+            0 if points[0][1] else bisect_left(stops, points[0][0]),
+            len(stops) if points[-1][1] else bisect_right(stops, points[-1][0]),
+        )
+        for points in shapes
+    ]
+    if sum(reach.stop - reach.start for reach in reaches) > _MOST_OVERLAP * len(stops):
+        return None
+    exact: list[dict[int, float]] = [{} for _ in stops]
+    for term, (points, reach) in enumerate(zip(shapes, reaches, strict=True)):
+        within = np.array(stops[reach])
+        found = polyline(ARRAYS, points, within) + np.zeros(len(within))
+        for heights, height in zip(exact[reach], found.tolist(), strict=True):
+            heights[term] = height
+    cells: list[tuple[float, dict[int, Line]]] = []
+    for stop, heights in zip(stops, exact, strict=True):
+        lines = {t: _line_after(shapes[t], stop) for t in heights} if stop < high else cells[-1][1]
+        reached = {t: base + slope * (stop - origin) for t, (origin, slope, base) in lines.items()}
+        if any(abs(reached.get(t, 0.0) - heights.get(t, 0.0)) > 1e-12 for t in reached | heights):
+            cells.append((stop, {term: (0.0, 0.0, height) for term, height in heights.items()}))
             stop = precision.after(stop)
         if stop < high:
             cells.append((stop, lines))
-    return cells
+    return [(at, {t: line for t, line in lines.items() if line != _NOTHING}) for at, lines in cells]
 
 
 def _axis(scene: Scene, variable: str, terms: list[str]) -> _Axis | None:
@@ -76,18 +89,22 @@ def _axis(scene: Scene, variable: str, terms: list[str]) -> _Axis | None:
     if len(shapes) < max(len(terms), 2):
         return None
     cells = _cells(shapes, *bounds_of(scene.values[variable]), scene.b.precision)
-    spans = [
-        [place for place, (_, lines) in enumerate(cells) if lines[term] != _NOTHING] or [len(cells)]
-        for term in range(len(terms))
-    ]
-    order = sorted(range(len(terms)), key=lambda term: (spans[term][0], spans[term][-1]))
+    if cells is None:
+        return None
+    spans: list[list[int]] = [[] for _ in terms]
+    for place, (_, lines) in enumerate(cells):
+        for term in lines:
+            spans[term].append(place)
+    ends = [(span[0], span[-1]) if span else (len(cells), len(cells)) for span in spans]
+    order = sorted(range(len(terms)), key=ends.__getitem__)
+    ranks = {term: rank for rank, term in enumerate(order)}
     rows: list[tuple[float, ...]] = []
     for _, lines in cells:
-        raised = [place for place, term in enumerate(order) if lines[term] != _NOTHING]
+        raised = [ranks[term] for term in lines]
         first = min([*raised, len(terms) - 2])
-        if raised and raised[-1] > first + 1:
+        if raised and max(raised) > first + 1:
             return None
-        (origin, slope, base), upper = lines[order[first]], lines[order[first + 1]]
+        (origin, slope, base), upper = (lines.get(t, _NOTHING) for t in order[first : first + 2])
         rows.append((first, origin, 0.0 - slope, base, *upper))
     return _Axis(variable, [terms[term] for term in order], [stop for stop, _ in cells[1:]], rows)
 
@@ -115,7 +132,7 @@ def fire_grids(
     grids: dict[tuple[tuple[str, ...], str], dict[tuple[str, ...], Firing]] = defaultdict(dict)
     for firing in firings:
         if corner := _corner(firing):
-            variables = tuple(name for name in scene.variables if name in corner)
+            variables = scene.as_declared(corner)
             key = tuple(corner[name] for name in variables)
             grids[variables, firing.operators.conjunction].setdefault(key, firing)
     fired: set[int] = set()

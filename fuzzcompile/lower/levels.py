@@ -67,7 +67,7 @@ def may_underflow(scene: Scene, firings: Sequence[Firing]) -> bool:
                 )
         return 0.0
 
-    if not any(map(curve, scene.definitions.values())):
+    if not scene.has_curves:
         return False
     return any(
         faintest(f.rule.condition, f.operators.conjunction) * _power(f.conclusion.degree_hedges)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 from fuzzcompile.kernel.builder import Builder, Machine
+from fuzzcompile.kernel.ir import Slot
 from fuzzcompile.kernel.tally import Tally
 from fuzzcompile.lower.scale import Logarithmic, Scale
 from fuzzcompile.model import (
@@ -24,7 +25,7 @@ from fuzzcompile.model import (
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.formulas import names
 from fuzzcompile.model.nodes import propositions
-from fuzzcompile.model.terms import corners
+from fuzzcompile.model.terms import corners, curve
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -76,6 +77,7 @@ class Scene:
     ) -> None:
         self.b = Builder(machine)
         self.variables = model.variables
+        self._ranks = {name: rank for rank, name in enumerate(self.variables)}
         self.commented = commented
         self.definitions: dict[tuple[str, str], Definition] = {
             (variable.name, term.name): term.definition
@@ -96,6 +98,7 @@ class Scene:
         self.values: dict[str, Num] = {}
         self._missing: dict[tuple[str, bool], Num] = {}
         self._degrees: dict[tuple[str, str, bool, bool], Num] = {}
+        self.degree_arrays: dict[type, tuple[Slot, dict[Is, int]]] = {}  # by the type of scale
         self._activations: dict[tuple[str, type], Tally] = {}
         self.faint: set[str] = set()  # finished outputs whose rules' strengths may underflow
         self._find_activations, self._select = activations, select
@@ -176,10 +179,18 @@ class Scene:
                 self._selections[contest] = self._select(self, contest)
         return self._selections[contest]
 
+    @cached_property
+    def has_curves(self) -> bool:
+        return any(map(curve, self.definitions.values()))
+
+    def as_declared(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted(names, key=self._ranks.__getitem__))
+
     def prepare(self, scale: Scale, tests: Iterable[Is]) -> None:
         """Computes the degrees that `tests` need, in the order in which the model declares them."""
         wanted = {(test.variable, test.term, test.by_activation) for test in tests}
-        for variable in self.variables.values():
+        for name in self.as_declared({name for name, _, _ in wanted}):
+            variable = self.variables[name]
             terms = variable.categories or [term.name for term in variable.terms]
             crisp = [term for term in terms if (variable.name, term, False) in wanted]
             if crisp:

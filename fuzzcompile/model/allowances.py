@@ -28,6 +28,7 @@ CODES = {
     "unused_term": _TERMS,
     "outside_range": _TERMS,
     "similar_terms": _TERMS,
+    "overflow": _TERMS,
 }
 
 

@@ -47,7 +47,7 @@ def open_delimited(
     encoding: str | None,
 ) -> OpenTable:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
-    encoding = encoding or files.encoding_of(_telling_bytes(path), name)
+    named, encoding = encoding, encoding or files.encoding_of(_telling_bytes(path), name)
     head = next(_blocks(path, name, encoding, _HEAD), "")
     files.require_text(head, name)
     if (layout := layout_of(head, wanted)) is None:
@@ -72,6 +72,8 @@ def open_delimited(
     names = [cell.strip() for cell in header]
     table = OpenTable(name, database, scratch, names, loaders, marks, usual, delimiter)
     note_title(table, above)
+    if not named and encoding in files.ASSUMED:
+        table.note(files.assumption(encoding))
     return table
 
 

@@ -1,13 +1,16 @@
 """An Excel workbook in, one of its sheets out as an open table of text."""
 
+import zlib
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from fuzzcompile.diagnostics import listed, quoted, suggestion
+from fuzzcompile.diagnostics import FuzzError, listed, quoted, suggestion
 from fuzzcompile.tables.delimited import SAMPLED_CELLS, load_rows, note_title
 from fuzzcompile.tables.layout import SEARCHED_ROWS, header_of, is_blank
 from fuzzcompile.tables.names import fault, matching
@@ -17,6 +20,7 @@ from fuzzcompile.tables.pieces import Database, Loader, OpenTable, Piece
 PIECE_CELLS = 500_000
 MAX_CELLS = 20_000_000
 """Counted over the rectangle from A1, since a sheet is held in memory as one."""
+MAX_UNPACKED_BYTES = 2**30
 
 
 def open_workbook(
@@ -27,6 +31,7 @@ def open_workbook(
     wanted: Collection[str],
     sheet: str | None,
 ) -> OpenTable:
+    _require_small(path, name)
     try:
         with open(path, "rb") as file, CalamineWorkbook.from_filelike(file) as book:
             title = _chosen(book, name, wanted, sheet)
@@ -36,7 +41,7 @@ def open_workbook(
         raise fault(name, f"this is not a workbook that can be read: {error}") from None
     last_row, last_column = cells.end or (0, 0)
     if (last_row + 1) * (last_column + 1) > MAX_CELLS:
-        raise fault(name, f"the sheet spans more than {MAX_CELLS:,} cells", "save it as CSV")
+        raise _too_many_cells(name)
     left = cells.start[1] if cells.start else 0
     values = cells.to_python(skip_empty_area=False, preserve_errors=True)
     top = [_texts(row[left:]) for row in values[:SEARCHED_ROWS]]
@@ -67,6 +72,26 @@ def open_workbook(
         table.note(f"read the sheet {quoted(title)}, not {listed(others, 'or')}; see --sheet")
     note_title(table, top[:header])
     return table
+
+
+def _require_small(path: Path, name: str) -> None:
+    """A small file can unpack to more than memory holds, and Calamine then ends the process."""
+    # What cannot be unpacked is an older format, or is left for Calamine to describe.
+    with suppress(BadZipFile, zlib.error, RuntimeError, EOFError), ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            limit = f"the limit of {MAX_UNPACKED_BYTES >> 30} GB"
+            raise fault(name, f"the workbook unpacks to more than {limit}", "save it as CSV")
+        for part in archive.infolist():
+            if part.file_size > MAX_CELLS * len("<c></c>"):
+                with archive.open(part) as text:
+                    cells = 0
+                    while block := text.read(2**20):
+                        if (cells := cells + block.count(b"</c>")) > MAX_CELLS:
+                            raise _too_many_cells(name)
+
+
+def _too_many_cells(name: str) -> FuzzError:
+    return fault(name, f"the sheet spans more than {MAX_CELLS:,} cells", "save it as CSV")
 
 
 def _chosen(book: CalamineWorkbook, name: str, wanted: Collection[str], sheet: str | None) -> str:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _CELLS_AT_ONCE = 64  # that wait for bounds, while cheaper gaps are looked for
 
+_WIDENING_SECONDS = 0.5  # it grows with the square of the inputs, and a narrow gap is still a gap
+
 
 class Survey:
     """Raises `OutOfTimeError` when its clock does."""
@@ -113,11 +115,12 @@ class Survey:
 
     def _widened(self, box: dict[str, Values]) -> dict[str, Values]:
         """As far as it goes. Variables that can be left out altogether come first."""
+        clock = Clock(_WIDENING_SECONDS)
         for name in reversed(self.domain):
-            if holds(self._silent, box | {name: self.domain[name]}):
+            if clock.left and holds(self._silent, box | {name: self.domain[name]}):
                 box[name] = self.domain[name]
         for name, variable in self.firing.variables.items():
-            if box[name] != self.domain[name]:
+            if clock.left and box[name] != self.domain[name]:
                 room = values.intersection((leeway(self._silent, box, name), self.domain[name]))
                 around = (values.between(*run) for run in values.runs(room))
                 box[name] = (
