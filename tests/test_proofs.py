@@ -92,7 +92,7 @@ def test_a_spike_that_sampling_misses_is_found():
     assert 9.9 < found.changes[0].largest <= 10 <= found.changes[0].at_most < 10.2
     assert "proved: at most 10" in str(found) and "not proved" not in str(found)
     judge = Judge(spiked, None, 0.05, 0)
-    assert judge.confirms(flat)
+    assert judge.confirms(Answers(flat, judge.space))
     assert not judge.tolerates(judge.pair(Answers(flat, Space(flat))).over_range(0, 1.0))
 
 

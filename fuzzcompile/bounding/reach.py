@@ -1,10 +1,11 @@
 """A compiled model in; out, what each output can reach: values that it takes, and proved limits."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 from fuzzcompile.bounding.budget import Budget
+from fuzzcompile.bounding.clock import Clock
 from fuzzcompile.bounding.domain import Domain, is_endless
 from fuzzcompile.bounding.outputs import Bounder, Subject
 from fuzzcompile.bounding.quantities import Excess, Stray
@@ -32,16 +33,18 @@ def reach(evaluator: Evaluator, seconds: float = 2.0, *, work: float = math.inf)
     model = evaluator.model
     subject = Subject(evaluator, Domain(model.inputs))
     searches = sum(len(output.categories) or 2 for output in model.outputs)
-    budget = partial(Budget, seconds / searches, work / searches)
-    return [_reach(subject, output, budget) for output in model.outputs]
+    clock = Clock(seconds)
+    # Each takes its share of the time that those before it have left.
+    budgets = (Budget(clock.left / to_go, work / searches) for to_go in range(searches, 0, -1))
+    return [_reach(subject, output, budgets) for output in model.outputs]
 
 
-def _reach(subject: Subject, output: Output, budget: partial[Budget]) -> Reach:
+def _reach(subject: Subject, output: Output, budgets: Iterator[Budget]) -> Reach:
     bounder = Bounder(subject, output.name)
     endless = tuple(name for name, v in bounder.plan.inputs.items() if is_endless(v))
     if output.categories:
         found = {
-            label: Search(Stray(bounder, [place], 0.0), budget()).below(0.0)
+            label: Search(Stray(bounder, [place], 0.0), next(budgets)).below(0.0)
             for place, label in enumerate(output.categories)
         }
         return Reach(
@@ -52,7 +55,7 @@ def _reach(subject: Subject, output: Output, budget: partial[Budget]) -> Reach:
         )
     gap = _CLOSE_ENOUGH * bounder.span()
     down, up = (
-        Search(Excess(bounder, low, high, -math.inf), budget()).within(gap)
+        Search(Excess(bounder, low, high, -math.inf), next(budgets)).within(gap)
         for low, high in ((0.0, math.inf), (-math.inf, 0.0))
     )
     attained = _stretch(down.attained, up.attained)

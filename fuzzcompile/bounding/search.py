@@ -122,8 +122,9 @@ class Search:
 
     def _climb(self, points: Floats) -> None:
         values = self._try(points[:, :_FIRST_SAMPLES])
-        if points.shape[1] > _FIRST_SAMPLES and self._budget.left:
-            values = np.append(values, self._try(points[:, _FIRST_SAMPLES:]))
+        # Doubling keeps a slow model from going far past its time.
+        while (done := len(values)) < points.shape[1] and self._budget.left:
+            values = np.append(values, self._try(points[:, done : 2 * done]))
         best = np.argsort(-values, kind="stable")[:_CLIMBERS]
         points, values = points[:, best], values[best]
         for reach in np.geomspace(0.1, 1e-5, _ROUNDS):

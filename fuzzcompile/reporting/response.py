@@ -178,7 +178,7 @@ def response_plot(model: Model, found: Survey, scale: Colouring) -> Figure:
             marks.append((left, right, top, bottom))
     names = " and ".join(model.inputs[place].name for place in found.varied)
     held = ", ".join(
-        f"{v.name} = {v.categories[int(number)] if v.categories else f'{number:.{digits_of(v, 6)}g}'}"
+        f"{v.name} = {_shown(v, number)}"
         for place, (v, number) in enumerate(zip(model.inputs, found.point, strict=True))
         if place not in found.varied
     )
@@ -200,6 +200,11 @@ def response_plot(model: Model, found: Survey, scale: Colouring) -> Figure:
         points=points,
         has_gaps=bool(found.holes) or found.unfired.any(),
     )
+
+
+def _shown(variable: Input, number: float) -> str:
+    labels = variable.categories
+    return labels[int(number)] if labels else f"{number:.{digits_of(variable, 6)}g}"
 
 
 def _runs(bands: Floats) -> dict[int, list[tuple[int, int, int]]]:
