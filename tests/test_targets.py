@@ -10,6 +10,9 @@ from random_models import assert_agrees, probe_rows, random_model
 
 import fuzzcompile
 from fuzzcompile.codegen import numba, numpy, python
+from fuzzcompile.codegen.partial import Batch
+from fuzzcompile.kernel import outline
+from fuzzcompile.lower.scene import as_number
 from fuzzcompile.model.operators import S_NORMS, SET_DEFUZZIFIERS, T_NORMS
 
 
@@ -40,6 +43,18 @@ def test_random_models_in_python_and_numpy(seed):
     )
 
 
+@pytest.mark.parametrize("seed", seeds(range(100, 130), quick=6))
+def test_a_large_mixed_batch_gives_what_small_ones_give(seed):
+    model = random_model(seed, defuzzifier="centroid", exotic=False)
+    rows = probe_rows(model, seed, 60)
+    batch = Batch(model)
+    columns = np.array(
+        [[as_number(v, x) for v, x in zip(model.inputs, row, strict=True)] for row in rows]
+    ).T
+    many = batch(np.tile(columns, 50))
+    np.testing.assert_allclose(many, np.tile(batch(columns), 50), rtol=1e-9, atol=1e-12)
+
+
 @pytest.mark.parametrize("seed", seeds(range(300, 310), quick=4))
 def test_random_models_in_numba(seed):
     model = random_model(seed)
@@ -60,6 +75,17 @@ def test_loops_in_numba(kind, monkeypatch):
         monkeypatch.setattr(numba, name, dataclasses.replace(getattr(numba, name), unroll_limit=0))
     model = random_model(7, kind=kind, layout="grid", exotic=False, curved=False, chained=False)
     assert_matches_reference(model, "numba", probe_rows(model, 7, 8), copies=40)
+
+
+@pytest.mark.parametrize("seed", seeds(range(500, 502), quick=0))
+def test_long_numba_functions_come_in_parts(seed, monkeypatch):
+    monkeypatch.setattr(outline, "_LONGEST_WHOLE", 0)
+    monkeypatch.setattr(outline, "_LONGEST_PART", 40)
+    for name in ("SINGLE", "BATCH"):
+        monkeypatch.setattr(numba, name, dataclasses.replace(getattr(numba, name), unroll_limit=80))
+    model = random_model(seed, kind="sugeno", exotic=False, curved=False, chained=True)
+    module = assert_matches_reference(model, "numba", probe_rows(model, seed, 8), copies=40)
+    assert {"_row_part_2", "_block_part_2"} <= set(vars(module))
 
 
 PARTITION = "low = triangle(-2, 0, 4)\nmid = trapezoid(0, 4, 5, 9)\nhigh = triangle(5, 9, 10)"

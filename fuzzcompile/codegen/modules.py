@@ -8,8 +8,9 @@ from fuzzcompile.codegen.frame import Argument, arguments, facts
 from fuzzcompile.codegen.targets import Options
 from fuzzcompile.codegen.vocabulary import MATH
 from fuzzcompile.kernel.exponential import exponential
-from fuzzcompile.kernel.lanes import can_spread, spread
 from fuzzcompile.kernel.ir import Kernel
+from fuzzcompile.kernel.lanes import can_spread, spread
+from fuzzcompile.kernel.outline import outlined
 from fuzzcompile.lower import lower, lower_trace
 from fuzzcompile.model import Model
 from fuzzcompile.templating import environment
@@ -42,12 +43,15 @@ def _numpy(model: Model, constants: Constants, signature: list[Argument]) -> Par
 
 
 def _numba(model: Model, constants: Constants, signature: list[Argument]) -> Parts:
-    single = numba.NumbaPrinter(lower(model, numba.SINGLE), constants, signature).function()
-    kernel = lower(model, numba.BATCH)
-    if not can_spread(kernel):
-        return {"single": single, "batch": None}
-    batch = numba.BatchPrinter(spread(kernel, numba.BATCH), constants)
-    parts: Parts = {"single": single, "batch": batch.function()}
+    kernel, pieces = outlined(lower(model, numba.SINGLE), "_row_part")
+    printer = numba.NumbaPrinter(kernel, constants, signature)
+    single, batch, called = printer.function(), None, printer.parts(pieces)
+    if can_spread(kernel := lower(model, numba.BATCH)):
+        kernel, pieces = outlined(spread(kernel, numba.BATCH), "_block_part")
+        printer = numba.BatchPrinter(kernel, constants)
+        batch = printer.function()
+        called |= printer.parts(pieces)
+    parts: Parts = {"single": single, "batch": batch, "called": called}
     if "_exp" in constants.words:
         parts["exponential"] = numba.BatchPrinter(exponential(numba.BATCH), constants).function()
     return parts

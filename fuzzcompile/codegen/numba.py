@@ -1,13 +1,16 @@
 """The `numba` target: one kernel for a single row, and one in vectorised loops for a batch."""
 
 import math
+from collections.abc import Sequence
 from typing import ClassVar
 
 from fuzzcompile.codegen.indented import IndentedPrinter
+from fuzzcompile.codegen.printer import Function
 from fuzzcompile.codegen.spelling import ARITHMETIC, Binds, Spelling, call, infix
 from fuzzcompile.codegen.vocabulary import MATH
 from fuzzcompile.kernel.builder import Machine
-from fuzzcompile.kernel.ir import Slot, Store, Table, Value
+from fuzzcompile.kernel.ir import Slot, Statement, Store, Table, Value
+from fuzzcompile.kernel.outline import Parts
 
 # Numba's compile time grows with the square of a function's length, hence the low limits.
 SINGLE = Machine(500, guard_above=60, lookup_cost=1, update_cost=3, slow_division=True)
@@ -37,6 +40,7 @@ class NumbaPrinter(IndentedPrinter):
         "quotient": Spelling("_where({1} > 0.0, {0} / {1}, {2})", needs=(Binds.PRODUCT,)),
         "search": Spelling('np.searchsorted({0}, {1}, side="right")'),
         "search_steps": Spelling("{0}[{1}]"),
+        "item": Spelling("{0}[{1}]"),
         "blocks": Spelling("-(-{0} // {1})", Binds.SIGN),
     }
     _on_stack = 0
@@ -45,7 +49,23 @@ class NumbaPrinter(IndentedPrinter):
         match step:
             case Value("lookup", (Table(columns), *_)):
                 return Spelling("{0}[{1}, {2}]" if columns[1:] else "{0}[{1}]")
+            case Value(part, arguments) if part.startswith("_"):
+                return call(part, len(arguments))
         return super().spelling(step)
+
+    def assignment(self, value: Value, following: Sequence[Statement]) -> list[str]:
+        if value.op.startswith("_") and value not in self.schedule.used:
+            return [self.expression(value)]
+        return super().assignment(value, following)
+
+    def parts(self, kernels: Parts) -> dict[str, Function]:
+        """The functions that this one calls, once it is printed. They share its stack."""
+        functions = {}
+        for name, kernel in kernels.items():
+            printer = type(self)(kernel, self.constants)
+            printer._on_stack = self._on_stack
+            functions[name] = printer.function()
+        return functions
 
     def store(self, step: Store, place: str) -> Spelling:
         if step.combine == "maximum":
@@ -59,16 +79,12 @@ class NumbaPrinter(IndentedPrinter):
 
     def array(self, name: str, size: int, fill: str | None, slot: Slot) -> list[str]:
         element = "np.float64" if slot.kind == "real" else "np.int64"
-        make = "np.empty"
-        if self._on_stack + size <= _STACK_VALUES:
-            make, self._on_stack = "_scratch", self._on_stack + size
-            self.constants.words.add(make)
-        lines = [f"{name} = {make}({size}, {element})"]
-        return (
-            lines
-            if fill is None
-            else [*lines, f"for _i in range({size}):", f"    {name}[_i] = {fill}"]
-        )
+        if self._on_stack + size > _STACK_VALUES:
+            made = f"np.empty({size}" if fill is None else f"np.full({size}, {fill}"
+            return [f"{name} = {made}, {element})"]
+        self._on_stack += size
+        self.words.add("_scratch")
+        return [f"{name} = _scratch({size}, {element}{'' if fill is None else f', {fill}'})"]
 
 
 class BatchPrinter(NumbaPrinter):

@@ -45,7 +45,7 @@ class Machine:
     guard_above: float  # the least work that is worth a branch to skip
     lookup_cost: float  # reading a table at a place that differs from row to row
     update_cost: float  # changing an array at such a place
-    extra_ops: frozenset[str] = frozenset()  # any of search, clip, distance, matmul, sum_rows
+    extra_ops: frozenset[str] = frozenset()  # search, halving, clip, distance, matmul, sum_rows
     slow_division: bool = False
     precision: Precision = DOUBLE
     most_selects: int = 0  # a table this short is read by a chain of choices

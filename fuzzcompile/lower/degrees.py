@@ -44,12 +44,36 @@ def _degree(scale: Scale, kind: str, x: Num, row: Sequence[Num]) -> Num:
     return scale.of(b.maximum(b.minimum((x - left) / rise, (right - x) / fall, 1.0), 0.0))
 
 
-def degree_array(scene: Scene, scale: Scale, tests: Sequence[Is]) -> Slot:
-    """The degree of each test, with its hedges."""
+def degree_array(scene: Scene, scale: Scale, tests: Sequence[Is]) -> tuple[Slot, dict[Is, int]]:
+    """An array with the degree of each test and its hedges, and each test's place in it.
+
+    All outputs share the array, which grows by the tests that are new.
+    """
+    b = scene.b
+    empty = Slot("degrees", "real", 0, (0.0, 0.0))
+    array, places = scene.degree_arrays.setdefault(type(scale), (empty, {}))
+    new = dict(enumerate((t for t in dict.fromkeys(tests) if t not in places), len(places)))
+    places |= {test: place for place, test in new.items()}
+    # An activation can exceed 1, where rules are summed.
+    most = HUGE if any(test.by_activation for test in places) else 1.0
+    array.size = len(places)
+    array.bounds = (
+        (0.0, most * 1.001)
+        if isinstance(scale, Linear)
+        else (scale.zero * 10, 0.0 if most == 1 else 1e3)
+    )
+    with b.reopened(b.scopes[0]):
+        if array is empty:
+            b.append(Declare(array, None))
+        _fill(scene, scale, array, new)
+    return array, places
+
+
+def _fill(scene: Scene, scale: Scale, array: Slot, tests: dict[int, Is]) -> None:
     b = scene.b
     forms: dict[_Form, list[tuple[int, tuple[float, ...]]]] = defaultdict(list)
-    if not b.can_unroll(len(tests) + scene.degree_steps(scale, tests)):
-        for place, test in enumerate(tests):
+    if not b.can_unroll(len(tests) + scene.degree_steps(scale, tests.values())):
+        for place, test in tests.items():
             found = _parameters(
                 scene.definitions.get((test.variable, test.term or "")), b.precision.huge
             )
@@ -57,19 +81,10 @@ def degree_array(scene: Scene, scale: Scale, tests: Sequence[Is]) -> Slot:
                 forms[found[0], test.hedges].append((place, found[1]))
     forms = {form: members for form, members in forms.items() if len(members) >= _FEWEST_IN_LOOP}
     looped = {place for members in forms.values() for place, _ in members}
-    single = {place: test for place, test in enumerate(tests) if place not in looped}
+    single = {place: test for place, test in tests.items() if place not in looped}
     scene.prepare(scale, single.values())
     b.note("", heading=True)
     values = {n: scale.hedged(t.hedges, scene.degree(scale, t)) for n, t in single.items()}
-    # An activation can exceed 1, where rules are summed.
-    most = HUGE if any(test.by_activation for test in tests) else 1.0
-    bounds = (
-        (0.0, most * 1.001)
-        if isinstance(scale, Linear)
-        else (scale.zero * 10, 0.0 if most == 1 else 1e3)
-    )
-    array = Slot("degrees", "real", len(tests), bounds)
-    b.append(Declare(array, None))
     for place, value in values.items():
         b.store(array, value, place)
     names = {
@@ -85,4 +100,3 @@ def degree_array(scene: Scene, scale: Scale, tests: Sequence[Is]) -> Slot:
             place, variable, *row = rows.at(b, index)
             x = b.hint(inputs[variable], "x")
             b.store(array, scale.hedged(hedges, _degree(scale, kind, x, row)), place)
-    return array

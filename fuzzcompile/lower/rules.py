@@ -160,17 +160,15 @@ def _pattern(condition: Condition | None) -> object:
 def _fire_from_tables(scene: Scene, scale: Scale, firings: Sequence[Firing], sink: Sink) -> None:
     """Rules of one structure share a loop, and differ only in their rows of a table."""
     b = scene.b
-    places: dict[Is, int] = {}
+    tested = [list(propositions(firing.rule.condition)) for firing in firings]
+    degrees, places = degree_array(scene, scale, [test for tests in tested for test in tests])
     groups: dict[tuple[object, ...], list[tuple[Firing, list[int]]]] = defaultdict(list)
-    for firing in firings:
-        rule = firing.rule
-        tests = list(propositions(rule.condition))
-        read = [places.setdefault(test, len(places)) for test in tests]
+    for firing, tests in zip(firings, tested, strict=True):
+        rule, read = firing.rule, [places[test] for test in tests]
         gated = gates_of(scene, firing)[:1] == tests[:1] != []
         operators = firing.operators.conjunction, firing.operators.disjunction
         hedges = firing.conclusion.degree_hedges
         groups[_pattern(rule.condition), operators, hedges, gated].append((firing, read))
-    degrees = degree_array(scene, scale, list(places))
 
     def fire_row(example: Firing, row: list[Num]) -> None:
         *read, weight, entry = row

@@ -7,7 +7,7 @@ many exponentials into one.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -33,12 +33,9 @@ def _least_of(m: Arithmetic, edges: Sequence[tuple[Point, Point]], x: Num) -> Nu
     return m.maximum(m.minimum(*(line(m, start, end, x) for start, end in edges)), 0.0)
 
 
-def _without_branches(b: Builder, definition: Definition, x: Num) -> Num | None:
-    """A straight term as the least of its lines; None where that would not be the same."""
-    points = corners(definition)
-    if not points or b.machine.branches:
-        return None
-    low, high = bounds_of(x)
+@lru_cache(maxsize=4096)
+def _edges(points: tuple[Point, ...], low: float, high: float) -> list[tuple[Point, Point]]:
+    """The lines whose least is the outline over `low..high`; none if there are no such lines."""
     outline = [(-math.inf, points[0][1]), *points, (math.inf, points[-1][1])]
     edges = [
         (start, end)
@@ -48,9 +45,24 @@ def _without_branches(b: Builder, definition: Definition, x: Num) -> Num | None:
     edges.sort(key=lambda edge: edge[0][1] == edge[1][1])  # a level top comes last, as a cap
     stops = np.unique([low, high, *(at for at, _ in points if low < at < high)])
     probes = np.r_[stops, *(stops[:-1] + np.diff(stops) * share for share in (1e-9, 0.5, 1 - 1e-9))]
-    if edges and np.array_equal(_least_of(ARRAYS, edges, probes), polyline(ARRAYS, points, probes)):
+    same = edges and np.all(_least_of(ARRAYS, edges, probes) == polyline(ARRAYS, points, probes))
+    return edges if same else []
+
+
+def _without_branches(b: Builder, points: Sequence[Point], x: Num) -> Num | None:
+    """A straight term as the least of its lines, cut off at any vertical sides; else None."""
+    if edges := _edges(tuple(points), *bounds_of(x)):
         return _least_of(b, edges, x)
-    return None
+    if len(points) < 3:
+        return None
+    if points[0][0] == points[1][0] and points[0][1] < points[1][1]:
+        rest, outside, beyond = points[1:], x < points[0][0], points[0][1]
+    elif points[-1][0] == points[-2][0] and points[-1][1] < points[-2][1]:
+        rest, outside, beyond = points[:-1], x > points[-1][0], points[-1][1]
+    else:
+        return None
+    inside = _without_branches(b, rest, x)
+    return None if inside is None else b.where(outside, beyond, inside)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +78,8 @@ class Linear:
         return strength
 
     def degree(self, definition: Definition, x: Num) -> Num:
-        value = _without_branches(self.b, definition, x)
+        points = None if self.b.machine.branches else corners(definition)
+        value = _without_branches(self.b, points, x) if points else None
         value = degree(self.b, definition, x) if value is None else value
         if isinstance(value, Value) and self.b.precision is SINGLE:
             value.bounds = 0.0, _ABOUT_ONE  # constants are rounded apart, so a peak may overshoot

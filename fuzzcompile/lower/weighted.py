@@ -1,9 +1,11 @@
 """Takagi-Sugeno and Tsukamoto outputs: a sum of values, each weighed by its strength."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from fuzzcompile.kernel.ir import bounds_of
+from fuzzcompile.kernel.precision import DOUBLE
 from fuzzcompile.kernel.tables import Rows, matrix_product
 from fuzzcompile.kernel.tally import Tally, Total
 from fuzzcompile.lower.answer import Answer
@@ -30,7 +32,8 @@ def weighted(scene: Scene, output: Output) -> Answer:
         total.add(strength)
         share = strength * value
         # A formula may be undefined where its rule does not fire.
-        safe = max(map(abs, bounds_of(value))) < b.precision.huge
+        largest = math.inf if b.precision is DOUBLE else b.precision.huge  # bounds are doubles
+        safe = max(map(abs, bounds_of(value))) < largest
         weighted_sum.add(share if safe else b.where(strength > 0.0, share, 0.0))
 
     lines = [
