@@ -111,7 +111,8 @@ def _notes(model: Model, explanation: Explanation) -> Iterator[str]:
     """Whatever makes the answer other than the rules' plain verdict on the values given."""
     defaulted = explanation["defaulted"]
     for name, value in explanation["clamped"].items():
-        yield f"{quoted(name)} is out of range, and was clamped to {_shown(value, model.variables[name])}"
+        end = _shown(value, model.variables[name])
+        yield f"{quoted(name)} is out of range, and was clamped to {end}"
     for name in dict.fromkeys([*explanation["missing"], *defaulted, *explanation["unfired"]]):
         unfired = name in explanation["unfired"]
         cause = f"no rule fired for {quoted(name)}" if unfired else f"{quoted(name)} is missing"
