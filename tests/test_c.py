@@ -148,6 +148,13 @@ def test_the_arduino_sketch(tmp_path):
     assert f"duty {round(255 * rpm / 2000)}" in done.stdout + done.stderr
 
 
+@needs("avr-gcc", "simavr")
+def test_functions_that_avr_libc_lacks():
+    formulas = ("log1p(x)", "asinh(9 * x)", "acosh(x + 2)", "atanh(x)")
+    outputs = "".join(f"output y{n}\n v = {f}\nalways y{n} is v\n" for n, f in enumerate(formulas))
+    assert avr.measure(fuzzcompile.parse(f"input x in -0.9..0.9\n{outputs}"), 20).error < 1e-6
+
+
 def test_the_snippet_in_the_docs(tmp_path):
     page = (ROOT / "docs/embedding.md").read_text(encoding="utf-8")
     (tmp_path / "main.c").write_text(re.search(r"```c\n(.*?)```", page, re.DOTALL)[1])
@@ -260,6 +267,7 @@ def test_a_range_that_float32_cannot_resolve_is_told(low, values, tmp_path):
     assert f"only {values} in the range of `x`" in told if values else not told
 
 
+@pytest.mark.slow
 @needs("avr-gcc")
 def test_build_tells_the_memory_and_a_chip_with_too_little_is_refused(tmp_path):
     count = 600

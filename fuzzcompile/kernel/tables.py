@@ -100,9 +100,25 @@ def search_steps(b: Builder, name: str, ends: Sequence[int], step: Any) -> Any:
     """`search` among whole numbers, for a step below the last; a target may tabulate them all."""
     if not isinstance(step, Value):
         return bisect_right(ends, step)
-    return b.step(
-        "search_steps", (Table((tuple(ends),), "index", name), step), "index", (0, len(ends) - 1)
-    )
+    table = Table((tuple(ends),), "index", name)
+    if "halving" in b.machine.extra_ops:
+        return _by_halving(b, table, step)
+    return b.step("search_steps", (table, step), "index", (0, len(ends) - 1))
+
+
+def _by_halving(b: Builder, ends: Table, step: Value) -> Any:
+    """The same rounds for every row, so that the rows of a block can take each round together."""
+    count, halves = len(ends.columns[0]), []
+    passed = b.variable("passed", 0, (0, count - 1))
+    while count > 1:
+        halves.append(count // 2)
+        count -= count // 2
+    with b.loop("halving", len(halves)) as place:
+        (half,) = Rows("halves", "half", [(n,) for n in halves or [0]]).at(b, place)
+        last = b.hint(b.load(passed) + (half - 1), "last")
+        end = b.step("lookup", (ends, last, 0), "index", hull(ends.columns[0]))
+        b.store(passed, b.where(b.hint(end, "end") <= step, half, 0), combine="add")
+    return b.load(passed)
 
 
 def matrix_product(

@@ -30,7 +30,15 @@ ROW = Machine(
     extra_ops=frozenset({"search"}),
     slow_division=True,
 )
-BLOCK = Machine(1500, math.inf, lookup_cost=8, update_cost=24, slow_division=True, most_selects=12)
+BLOCK = Machine(
+    1500,
+    math.inf,
+    lookup_cost=8,
+    update_cost=24,
+    extra_ops=frozenset({"halving"}),
+    slow_division=True,
+    most_selects=12,
+)
 
 _INCLUDED = ("float", "math", "stddef", "stdint")
 _MOST_ON_STACK = 24_000  # values, for a block of rows
