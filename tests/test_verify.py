@@ -1,4 +1,5 @@
 import math
+import shutil
 import sys
 from pathlib import Path
 
@@ -149,3 +150,14 @@ def test_a_program_that_fails_is_quoted():
 def test_an_option_of_another_target_is_refused():
     assert verify(TIPPER, "-t", "numpy", "--float32").exit_code == 2
     assert "only together with `micropython`" in verify(TIPPER, "--float32").stderr
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs cc")
+def test_a_range_that_float32_cannot_resolve_is_no_excuse(tmp_path, monkeypatch):
+    monkeypatch.setenv("CC", "cc -g0")
+    path = tmp_path / "far.fuzz"
+    path.write_text(
+        "input x in 1000000..1000001: a, b\noutput y in 0..1: a, b\n"
+        "if x is a then y is a\nif x is b then y is b"
+    )
+    assert "BEYOND" in verify(str(path), "-t", "c", "--float32").stdout

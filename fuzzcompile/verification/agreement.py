@@ -26,10 +26,11 @@ class Precision(NamedTuple):
     number: type[np.float32] | type[np.float64]
     least_share: float  # the promise is never closer than this
     smallest_clip: float  # below this level, nothing is promised of a clipped curve
+    widest_nudge: float  # as a share of an input's range; rounding beyond it is no excuse
 
 
-DOUBLE = Precision(np.float64, EXACT, 1e-200)
-SINGLE = Precision(np.float32, 1e-4, 1e-20)
+DOUBLE = Precision(np.float64, EXACT, 1e-200, math.inf)
+SINGLE = Precision(np.float32, 1e-4, 1e-20, 1e-5)
 
 
 class Agreement:
@@ -149,6 +150,7 @@ class _Rounding(_Following):
         seed: int,
     ) -> None:
         self.number, self.rng = precision.number, random.Random(seed)
+        self.widest_nudge = precision.widest_nudge
         self.errors: dict[Definition, float] = {}
         self.ulps = 4 if seed else 0
         row = [self._nudged(v, x) for v, x in zip(model.inputs, row, strict=True)]
@@ -169,7 +171,9 @@ class _Rounding(_Following):
         exact = [x for term in variable.terms for x, _ in corners(term.definition) or ()]
         if not isinstance(value, float) or value in (*exact, *(variable.range or ())):
             return value
-        return value * (1 + self._error())
+        low, high = variable.range or (-math.inf, math.inf)
+        most = (high - low) * self.widest_nudge
+        return value + min(max(value * self._error(), -most), most)
 
     def _rounded(self, value: Num) -> Num:
         """With the wide exponent, so that underflow is never an excuse."""

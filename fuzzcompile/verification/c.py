@@ -28,7 +28,8 @@ def run(
     **options: Any,
 ) -> list[tuple[Any, ...]]:
     """With `batch`, the answers come from `predict_batch`. The compiler is $CC, or else cc."""
-    program = require(compiler or os.environ.get("CC", "cc"), "install a C compiler, such as gcc")
+    program, *words = (compiler or os.environ.get("CC", "")).split() or ["cc"]
+    command = [require(program, "install a C compiler, such as gcc"), *words, "-std=c99"]
     real = np.float32 if options.get("float32") else np.float64
     numbers = [[_number(*pair) for pair in zip(model.inputs, row, strict=True)] for row in rows]
     count = math.ceil(len(rows) / _BATCH) * _BATCH if batch else len(rows)
@@ -45,7 +46,7 @@ def run(
             path.write_text(text, encoding="utf-8")
         table.tofile(folder / "rows")
         sources = ("main.c", "model.c", "-lm")
-        output_of([program, "-std=c99", *_WARNINGS, *flags, *sources, "-o", "main"], folder=folder)
+        output_of([*command, *_WARNINGS, *flags, *sources, "-o", "main"], folder=folder)
         output_of([folder / "main"], folder=folder)
         answers = np.fromfile(folder / "answers", real).reshape(count, -1)[: len(rows)]
     return [tuple(map(_answer, model.outputs, row)) for row in answers.tolist()]

@@ -52,7 +52,8 @@ def _runners(target: str, options: Mapping[str, Any]) -> list[Runner]:
         return [partial(run, target=target) for run in (python.run, python.run_batch)]
     module = import_module(f"{__package__}.{name}")
     if target == "c":
-        return [module.run, partial(module.run, batch=True)]
+        run = partial(module.run, flags=("-O2", "-w"))  # another compiler's warning is no verdict
+        return [run, partial(run, batch=True)]
     return [module.run, module.run_batch] if target == "js" else [module.run]
 
 
