@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 from dataclasses import replace
@@ -94,3 +95,10 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert {"click", "fuzzcompile"} <= imported
     assert not imported & {"numpy", "lark", "jinja2", "charset_normalizer"}
+
+
+def test_a_compiled_module_can_be_sent_to_another_process():
+    sent = pickle.dumps(fuzzcompile.compile(fuzzcompile.load(TIPPER)))
+    script = "import pickle, sys; print(pickle.load(sys.stdin.buffer).predict(9.8, 6.5))"
+    done = subprocess.run([sys.executable, "-c", script], input=sent, capture_output=True)
+    assert float(done.stdout) == pytest.approx(19.857759)

@@ -279,3 +279,10 @@ def test_a_function_block_is_chosen_by_name():
     Path("two.fcl").write_text(block.format("one", 1) + block.format("two", 2))
     assert cli("run", "two.fcl", "x=0", "--function-block", "two").stdout == "y = 2\n"
     assert "only `tipper`" in cli("check", "tipper.fuzz", "--function-block", "two").stderr
+
+
+@pytest.mark.parametrize(("file", "hint"), [("m.cpp", "use `.c`"), ("m.TS", "use `.js`")])
+def test_python_is_not_written_to_another_languages_file(file, hint):
+    refused = cli("build", "tipper.fuzz", "-o", file)
+    assert refused.exit_code == 2 and hint in refused.stderr and file not in files()
+    assert cli("build", "tipper.fuzz", "-o", file, "-t", "python").exit_code == 0

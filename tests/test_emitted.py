@@ -98,6 +98,7 @@ def test_a_bad_batch_says_what_is_wrong(target, copies):
         (pd.DataFrame({"service": 1, "food": [pd.Timestamp(0)] * copies}), "food must be a number"),
         ({"service": [1] * copies}, "no column 'food'"),
         ({"service": [1] * copies, "food": []}, "differ in length"),
+        ({"service": "12", "food": "34"}, "for one row, call predict"),
     ]:
         with pytest.raises(ValueError, match=message):
             example("tipper", target).predict_batch(rows)

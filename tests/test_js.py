@@ -150,10 +150,12 @@ def test_categories(evaluated):
         example("penguin"),
         "m.predict({'bill length': 49, flipper: 196, island: 'Dream'})",
         "m.predict(49, 196, null)",
+        "m.predict(49, 196, ' ')",
         "m.predict(49, 196, 'Mars')",
         "m.predictBatch([[49, 196, 'Mars'], [44, 209, 'Biscoe']])",
     ) == [
         "Chinstrap",
+        None,
         None,
         'RangeError: island has no category "Mars"; it has ["Biscoe","Dream","Torgersen"]',
         [None, "Gentoo"],

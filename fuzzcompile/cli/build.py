@@ -15,6 +15,10 @@ from fuzzcompile.files import write_texts
 
 _QUICK = 0.6  # seconds: a model that compiles within them may be compiled again to be measured
 _GAP_SEARCH = 0.2  # seconds, or as long as compiling took if that is more
+_NEAR_MISSES = {
+    **dict.fromkeys((".h", ".cc", ".cpp", ".hpp", ".ino"), "use `.c`, which comes with a header"),
+    **dict.fromkeys((".ts", ".mts", ".cjs"), "use `.js` or `.mjs`, which comes with its types"),
+}
 
 
 @click.command("build")
@@ -72,4 +76,6 @@ def command(
 
 def _target_for(output: str | None) -> str:
     suffix = os.path.splitext(output or "")[1].lower()
+    if hint := _NEAR_MISSES.get(suffix):
+        raise click.UsageError(f"no target writes `{suffix}` files; {hint}, or give --target")
     return next((name for name, target in TARGETS.items() if suffix in target.suffixes), "python")
