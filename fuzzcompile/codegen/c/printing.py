@@ -160,7 +160,9 @@ class CPrinter(BracedPrinter):
             case "lookup", (Table() as table, *_):
                 place = "{0}[{1}][{2}]" if table.columns[1:] else "{0}[{1}]"
                 read = f"READ_{self.data.element(table).removesuffix('_t').upper()}({place})"
-                if self.data.element(table) in _TYPES[1:]:  # unsigned, where an int has 16 bits
+                # Where an int has 16 bits, a wider element is unsigned, and a product may overflow.
+                may_overflow = table.kind == "index" and self.index == "long"
+                if may_overflow or self.data.element(table) in _TYPES[1:]:
                     return Spelling(f"({self.index}){read}", Binds.SIGN)
                 return Spelling(read)
             case "search" | "search_steps", (Table() as table, _):
