@@ -4,6 +4,7 @@ Every number is a double, indexes too, so that no division is a whole one.
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from fuzzcompile.codegen.spelling import ARITHMETIC, Binds, Spelling, call, infix
@@ -113,9 +114,10 @@ def _plain(op: str, step: Value, dialect: Dialect) -> Spelling:
             return Spelling("{0}")
         case "sum_rows", _:  # Spark lets no aggregate read both the outer row and the table's
             return Spelling("(SELECT sum(term) FROM (SELECT {1} AS term FROM {0}) AS terms)")
-        case "search" | "search_steps", (Table() as table, _):
+        case "search" | "search_steps", (Table() as table, value):
             stops = table.columns[0]
-            return Spelling(_halving(stops, 0, len(stops), dialect) + dialect.to_double)
+            low, high = (bisect_right(stops, end) for end in bounds_of(value))
+            return Spelling(_halving(stops, low, high, dialect) + dialect.to_double)
         case "log1p", _ if dialect is not SPARK:
             return Spelling(
                 "CASE WHEN abs({0}) < 1e-8 THEN {0} WHEN abs({0}) < 0.5"
