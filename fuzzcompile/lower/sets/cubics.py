@@ -12,7 +12,7 @@ import numpy as np
 from fuzzcompile.kernel.builder import Builder
 from fuzzcompile.kernel.precision import SINGLE, Precision
 from fuzzcompile.kernel.tables import Rows, search_steps
-from fuzzcompile.lower.sets.geometry import FAINT, Floats
+from fuzzcompile.lower.sets.geometry import Floats
 from fuzzcompile.model.arithmetic import Num
 
 STEPS = 1024
@@ -23,7 +23,7 @@ SHORTEST = 4  # steps in a piece: one more than a cubic is sure to fit
 
 def faintest(precision: Precision) -> float:
     """No strongest level lies below this, as strengths that might are raised together."""
-    return max(FAINT, float(precision.faint**1.3))
+    return float(precision.faint**1.3)
 
 
 def leeway(precision: Precision) -> float:

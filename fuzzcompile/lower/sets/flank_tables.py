@@ -46,11 +46,13 @@ def fitted(
     cubics: Cubics, flank: Flank, fuzzy_set: FuzzySet, universe: Universe, precision: Precision
 ) -> Place | None:
     """Adds the flank's table to `cubics`. None if cubics cannot follow it."""
+    error = _ERROR * leeway(precision)
+    if (flank.y - np.minimum.accumulate(flank.y)).max() > error * flank.y[0]:
+        return None  # a formula has a ripple too fine for its turning points to have been found
     under = _Under(flank, fuzzy_set, universe)
     # Below a last upright part, such as the end of the range, nothing changes.
     lowest = max(flank.y[np.argmax(flank.x == flank.x[-1])], faintest(precision))
     depths = np.linspace(0.0, math.sqrt(max(math.log(flank.y[0] / lowest), 1e-12)), 65)
-    error = _ERROR * leeway(precision)
 
     def allowed(true: Floats) -> Floats:
         return np.asarray((error * true[0] + universe.grain) * [[1.0], [universe.width]])
@@ -70,8 +72,7 @@ class _Under:
     """Integrals under a flank, by Gauss's rule between its points."""
 
     def __init__(self, flank: Flank, fuzzy_set: FuzzySet, universe: Universe) -> None:
-        self._height = lambda u: sample([fuzzy_set], universe, flank.x[0] + flank.side * u)[0]
-        self._peak = flank.y[0]
+        self._flank, self._set, self._universe = flank, fuzzy_set, universe
         self._u = abs(flank.x - flank.x[0])
         logs = np.log(np.maximum(np.minimum.accumulate(flank.y), 1e-300))
         self._depths = np.sqrt(logs[0] - logs)
@@ -81,12 +82,14 @@ class _Under:
     def _between(self, start: Floats, end: Floats, cap: Floats) -> Floats:
         half = (end - start) / 2
         u = start + half * (1 + np.array([[-1.0], [1.0]]) / math.sqrt(3))
-        y = half * np.minimum(self._height(u), cap)
+        x = self._flank.x[0] + self._flank.side * u
+        y = half * np.minimum(sample([self._set], self._universe, x)[0], cap)
         return np.array([y.sum(axis=0), (y * u).sum(axis=0)])
 
     def per_level(self, depths: Floats) -> Floats:
         """Area and moment, over the level. An error in where the level cuts has little effect."""
-        levels, cut = self._peak * np.exp(-(depths**2)), np.interp(depths, self._depths, self._u)
+        levels = self._flank.y[0] * np.exp(-(depths**2))
+        cut = np.interp(depths, self._depths, self._u)
         node = np.minimum(np.searchsorted(self._u, cut), len(self._u) - 1)
         tail = self._between(cut, self._u[node], levels) + self._beyond[:, node]
         return np.asarray(np.array([cut, cut**2 / 2]) + tail / levels)

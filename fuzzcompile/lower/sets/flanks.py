@@ -49,16 +49,14 @@ def flanks(
     turns = [turning_points(fuzzy_set, universe) for fuzzy_set in sets]
     curved = [fuzzy_set for fuzzy_set in sets if not fuzzy_set.corners]
     joints = np.unique(np.concatenate(turns))
-    mesh = np.setdiff1d(fine_mesh(curved, universe, _MESH, faint), joints) if curved else []
+    mesh = fine_mesh(curved, universe, _MESH, faint) if curved else joints
     # A joint comes twice, for the heights on either side of it: so outlines never jump.
-    x = np.sort(np.r_[joints, joints, mesh])
+    x = np.sort(np.r_[joints, joints, np.setdiff1d(mesh, joints)])
     sides = np.r_[x[:-1] == x[1:], False] * -1 + np.r_[False, x[:-1] == x[1:]]
     heights = np.array([_outline(fuzzy_set, universe, x, sides, faint) for fuzzy_set in sets])
     heights[:, [0, -1]] = 0.0
-    if curved:  # a slight bias keeps rounding from shuffling curves that run together
-        ranked = heights * (1 + 1e-11 * np.arange(len(sets)))[:, None]
-    else:
-        ranked = heights
+    # A slight bias keeps rounding from shuffling curves that run together.
+    ranked = heights * (1 + 1e-11 * np.arange(len(sets)))[:, None] if curved else heights
     for shape, (fuzzy_set, y) in enumerate(zip(sets, heights, strict=True)):
         found = []
         cuts = np.flatnonzero(np.isin(x, turns[shape])).tolist()
@@ -86,7 +84,7 @@ def _outline(
     start, end = cells.edges[cell], cells.edges[cell + 1]
     left, right = cells.left[0, cell], cells.right[0, cell]
     sloping = left * ((end - x) / (end - start)) + right * ((x - start) / (end - start))
-    return np.where(left == right, left, sloping)
+    return np.asarray(np.where(left == right, left, sloping))
 
 
 def _slopes(x: Floats, y: Floats, cuts: list[int], join: bool) -> list[tuple[int, int]]:

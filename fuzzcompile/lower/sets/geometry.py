@@ -154,7 +154,8 @@ def fine_mesh(
     done, start, end = [edges], edges[:-1], edges[1:]
     middles = sample(sets, universe, (start + end) / 2)
     widths = (middles @ (end - start) / np.maximum(middles.max(axis=1), FAINT))[:, None]
-    least = np.maximum(faint * sample(sets, universe, edges).max(axis=1, keepdims=True), FAINT)
+    floor = min(faint, FAINT)
+    least = np.maximum(faint * sample(sets, universe, edges).max(axis=1, keepdims=True), floor)
     while len(start):
         middle, margin = (start + end) / 2, np.minimum(universe.grain, (end - start) / 4)
         y0, y, y1 = (sample(sets, universe, x) for x in (start + margin, middle, end - margin))
@@ -162,7 +163,7 @@ def fine_mesh(
         change = np.minimum((abs(y1 - y0) + 2 * abs(y0 + y1 - 2 * y)) / top, 1.0)
         spread = np.minimum(widths * np.sqrt(1 - np.log(np.minimum(top, 1))), universe.width)
         coarse = (end - start) * change * (1 + 30 * change**2) > tolerance * spread
-        split = (coarse & (top > FAINT)).any(axis=0) & (end - start > 1e3 * universe.grain)
+        split = (coarse & (top > floor)).any(axis=0) & (end - start > 1e3 * universe.grain)
         done.append(middle[split])
         start, end = np.r_[start[split], middle[split]], np.r_[middle[split], end[split]]
     return np.unique(np.concatenate(done))
@@ -176,15 +177,18 @@ def turning_points(fuzzy_set: FuzzySet, universe: Universe) -> Floats:
     x = fine_mesh([fuzzy_set], universe, 1e-3)
     y = sample([fuzzy_set], universe, x)[0]
     direction = np.sign(np.diff(y))
-    formula = isinstance(fuzzy_set.definition, Membership)
+    if isinstance(fuzzy_set.definition, Membership):
+        steps = np.arange(len(direction))
+    else:  # a shape's level stretches end at landmarks; any others are rounding, or span a peak
+        steps = np.flatnonzero(direction)
     found = []
-    for place in np.flatnonzero(direction[:-1] != direction[1:]):
-        # A shape's level stretches end at landmarks; any others are only rounding.
-        if formula or direction[place] * direction[place + 1] < 0:
-            turn = _turn(fuzzy_set, universe, x[place : place + 3], direction[place : place + 2])
-            same_height = sample([fuzzy_set], universe, np.array([turn]))[0, 0] == y[place + 1]
-            if not (same_height and x[place + 1] in known):
-                found.append(turn)
+    for place in np.flatnonzero(np.diff(direction[steps])):
+        before, after = steps[place : place + 2]
+        turn = _turn(fuzzy_set, universe, x[before : after + 2], direction[[before, after]])
+        height = sample([fuzzy_set], universe, np.array([turn]))[0, 0]
+        between = slice(before + 1, after + 1)
+        if not np.isin(x[between][y[between] == height], known).any():
+            found.append(turn)
     return np.unique([*known, *found])
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from fuzzcompile.kernel.precision import SINGLE, Precision
 from fuzzcompile.lower.sets.cubics import SHORTEST, STEPS, Cubics, faintest, leeway
 from fuzzcompile.lower.sets.faces import Members, faces
-from fuzzcompile.lower.sets.geometry import Floats, FuzzySet, Universe, fine_mesh, sample
+from fuzzcompile.lower.sets.geometry import FAINT, Floats, FuzzySet, Universe, fine_mesh, sample
 
 _ERROR = 3e-6  # of the whole figure's area, for one table
 _MOST_STEPS = 1_500_000  # in all tables together
 _MOST_PIECES = 6_000
-_MOST_IN_FLASH = 250  # pieces in single precision, which is for small chips: 10 kB
+_MOST_IN_FLASH = 450  # pieces in single precision, which is for small chips: 18 kB
 _MOST_RANKED = 8  # sets; the tables for every ranking grow as the cube of their number
 
 
@@ -31,7 +31,7 @@ class _Figures:
     def __init__(self, sets: tuple[FuzzySet, ...], universe: Universe, faint: float) -> None:
         edges = fine_mesh(sets, universe, 8e-6, faint)
         x, dx = (edges[:-1] + edges[1:]) / 2, np.diff(edges)
-        self.width = universe.width
+        self.width, self.faint = universe.width, faint
         self.heights = sample(sets, universe, x)
         self.heights[self.heights < faint / 1e10] = 0.0
         self.weights = np.array([dx, dx * x])
@@ -77,7 +77,7 @@ def _fit(
 
     if len(owners) * STEPS * 3 > _MOST_STEPS:
         return None
-    depths = np.linspace(1.0, math.sqrt(-math.log(faintest(precision))), 83)
+    depths = np.linspace(1.0, math.sqrt(-math.log(figures.faint)), 83)
     true, allowed = values(depths)
     moving = (abs(true - true[..., -1:]) > allowed / 4).any(axis=(0, 1))
     length = math.ceil(depths[np.flatnonzero(moving).max(initial=-1) + 1] * STEPS) + SHORTEST
@@ -114,7 +114,7 @@ def tabulate(
     """Tables for the sets, or for their shares of their union; None if they would be too large."""
     if overlapping and len(sets) > _MOST_RANKED:
         return None
-    figures = _Figures(sets, universe, faintest(precision))
+    figures = _Figures(sets, universe, max(faintest(precision), FAINT))
     if not figures.faces:
         return None
     every_set = None, list(range(len(sets))), list[list[int]]()
