@@ -34,6 +34,7 @@ class System:
     rules: tuple[str, ...]
     product: bool = False  # for `and` and implication, in place of the minimum
     defuzzifier: str = "Centroid"
+    aggregation: str = "Maximum"
 
     @property
     def is_sugeno(self) -> bool:
@@ -62,6 +63,8 @@ def _variable(rng: random.Random, name: str, count: int, kind: str) -> Variable:
             parameters = [left, peak, right]
         elif kind == "Gaussian":
             parameters = [peak, step * rng.uniform(0.4, 0.5)]
+        elif kind == "Bell":
+            parameters = [peak, step * rng.uniform(0.45, 0.55), rng.uniform(2, 3)]
         else:
             reaches = [(-1.4, -1.0), (-0.2, -0.05), (0.05, 0.2), (1.0, 1.4)]
             parameters = [peak + step * rng.uniform(*reach) for reach in reaches]
@@ -173,7 +176,7 @@ def as_fll(system: System) -> str:
         *declared(
             "OutputVariable",
             system.output,
-            f"aggregation: {'none' if sugeno else 'Maximum'}",
+            f"aggregation: {'none' if sugeno else system.aggregation}",
             f"defuzzifier: {system.defuzzifier} {'TakagiSugeno' if sugeno else PEER_RESOLUTION}",
             "default: nan",
         ),

@@ -3,6 +3,7 @@
 Each way returns None for what it cannot do. `marching` can do everything, and so comes last.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -20,10 +21,13 @@ from fuzzcompile.lower.sets.fired import Entry, Fired
 from fuzzcompile.lower.sets.geometry import FuzzySet, Universe, sample, turning_points
 from fuzzcompile.lower.sets.layers import centroid_by_layers
 from fuzzcompile.lower.sets.maxima import maxima_by_cuts
+from fuzzcompile.lower.sets.outline import centroid_by_outline
 from fuzzcompile.lower.sets.pieces import by_marching
 from fuzzcompile.lower.sets.quadrature import centroid_by_constants, centroid_by_quadrature
 from fuzzcompile.lower.sets.sampled import from_samples
 from fuzzcompile.lower.sets.singletons import from_singletons
+from fuzzcompile.lower.sets.stretches import by_kinks
+from fuzzcompile.lower.turns import turns
 from fuzzcompile.model import Conclusion, Output
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import MAXIMA
@@ -35,13 +39,15 @@ _WAYS: dict[str, tuple[Callable[[Fired], Answer | None], ...]] = {
         centroid_by_constants,
         centroid_by_layers,
         centroid_by_tables,
+        centroid_by_outline,
         centroid_by_envelope,
+        by_kinks,
         centroid_by_quadrature,
     ),
-    "bisector": (bisector_by_cells,),
-    "mean_of_maxima": (maxima_by_cuts, maxima_at_edges),
-    "smallest_of_maxima": (maxima_by_cuts, maxima_at_edges),
-    "largest_of_maxima": (maxima_by_cuts, maxima_at_edges),
+    "bisector": (bisector_by_cells, by_kinks),
+    "mean_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks),
+    "smallest_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks),
+    "largest_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks),
 }
 
 
@@ -84,31 +90,38 @@ def leaves_a_mark(output: Output, conclusion: Conclusion) -> bool:
 
 
 def fired_sets(scene: Scene, output: Output) -> Fired:
-    """Joins the rules that conclude one set into one level, wherever that changes nothing."""
+    """Joins the rules that conclude one set into one level, wherever that changes nothing.
+
+    Where the operators do not allow that, rules that never fire together still share a level.
+    """
     assert output.range and output.aggregation
     order = {term.name: place for place, term in enumerate(output.terms)}
     firings = sorted(scene.firings[output.name], key=lambda f: order[f.conclusion.term])
     sets: dict[FuzzySet, int] = {}
-    entries: dict[tuple[Entry, int], int] = {}
-    labels, placed = [], []
-    for place, firing in enumerate(firings):
+    concluding: dict[Entry, list[Firing]] = defaultdict(list)
+    for firing in firings:
         term, hedges = output.terms[order[firing.conclusion.term]], firing.conclusion.hedges
         shape = sets.setdefault(FuzzySet(term.name, term.definition, hedges), len(sets))
-        implication = firing.operators.implication
-        joins = output.aggregation == "max" or (implication, output.aggregation) in (
-            ("product", "sum"),
-            ("product", "bounded_sum"),
-        )
-        key = Entry(shape, implication), -1 if joins else place
-        if key not in entries:
-            words = [*map(str, hedges), term.name]
-            labels.append(" ".join(words if joins else [*words, str(firing.number)]))
-        placed.append(replace(firing, entry=entries.setdefault(key, len(entries))))
+        concluding[Entry(shape, firing.operators.implication)].append(firing)
+    entries: list[Entry] = []
+    labels, placed, norm = [], [], "max"
+    for entry, own in concluding.items():
+        adds = entry.implication == "product" and output.aggregation in ("sum", "bounded_sum")
+        joins = adds or output.aggregation == "max"
+        norm = "sum" if adds else norm
+        groups = [0] * len(own) if joins else turns(scene, own)
+        placed += [replace(f, entry=len(entries) + n) for f, n in zip(own, groups, strict=True)]
+        words = " ".join([*map(str, own[0].conclusion.hedges), own[0].conclusion.term])
+        count = max(groups) + 1
+        labels += [words if joins else f"{words} {n + 1}" for n in range(count)]
+        entries += [entry] * count
     placed.sort(key=lambda firing: firing.number)
-    norm = "max" if output.aggregation == "max" else "sum"
     joined = levels(scene, output.name, labels, placed, norm)
     strong = any(map(_may_pass_one, firings))
-    return Fired(scene.b, output, list(sets), [entry for entry, _ in entries], joined, strong)
+    at_once = len(entries)
+    if output.aggregation != "max":
+        at_once = min(at_once, max(turns(scene, placed)) + 1)
+    return Fired(scene.b, output, list(sets), entries, joined, strong, at_once)
 
 
 def _may_pass_one(firing: Firing) -> bool:

@@ -55,6 +55,20 @@ def _distance(b: Builder, area: Num, top: Num, run: Num, width: Num) -> Num:
     return b.quotient(on_top, top, 0.0) + b.quotient(twice_rest, top + foot, 0.0)
 
 
+def halfway_cells(fired: Fired, running: Tally, half: Num) -> tuple[Num, Num]:
+    """`running` is the area before each cell, and then the whole."""
+    b = fired.b
+    b.note("The cell in which half of the area is reached, and the last in which it still is", True)
+    nearly = b.named(half * (1 - b.precision.tie), "nearly")
+    beyond = b.named(half * (1 + b.precision.tie), "beyond")
+    before, through = Total(b, "cell", start=0), Total(b, "last", start=0)
+    inner = fired.rows("inner ends", "cell", [(n,) for n in range(1, len(running) - 1)])
+    for (cell,) in inner.each(b, 4, "cell"):
+        before.add(b.where(running[cell] < nearly, 1, 0))
+        through.add(b.where(running[cell] <= beyond, 1, 0))
+    return before.value, through.value
+
+
 def bisector_by_cells(fired: Fired) -> Answer | None:
     if not fired.uses("min", "max") or fired.cells is None or not (table := _rows(fired.cells)):
         return None
@@ -72,19 +86,8 @@ def bisector_by_cells(fired: Fired) -> Answer | None:
             both = _area(left, fall_run, width) + _area(right, rise_run, width)
             total.add(both - _area(floor, fall_run + rise_run, width))
         running.update(cell + 1, "add", total.so_far())
-    b.note("The cell in which half of the area is reached, and the last in which it still is", True)
     half = b.named(total.so_far() * 0.5, "half")
-    nearly, beyond = (
-        b.named(half * (1 - b.precision.tie), "nearly"),
-        b.named(half * (1 + b.precision.tie), "beyond"),
-    )
-    before, through = Total(b, "cell", start=0), Total(b, "last", start=0)
-    for (cell,) in fired.rows("inner ends", "cell", [(n,) for n in range(1, count)]).each(
-        b, 4, "cell"
-    ):
-        before.add(b.where(running[cell] < nearly, 1, 0))
-        through.add(b.where(running[cell] <= beyond, 1, 0))
-    cell, last = before.value, through.value
+    cell, last = halfway_cells(fired, running, half)
     b.note("Solve within that cell, from the side of the set that is on top there", True)
     row = rows.at(b, cell)
     start, width, fall_run, rise_run = row[0], row[1], row[4], row[7]

@@ -11,11 +11,16 @@ from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.lower.sets.masses import Masses
 
+_MOST_LINES = 600  # of all entries in all cells, as each is written out
+
 
 def maxima_at_edges(fired: Fired) -> Answer | None:
     b, cells, kind = fired.b, fired.cells, fired.output.defuzzifier
     scaled = fired.uses("product", "sum") or fired.uses("product", "probabilistic_sum")
-    if b.machine.walks or cells is None or not scaled:
+    cut_off = fired.may_pass_one and fired.aggregation != "sum"
+    if cells is None or not scaled or cut_off:
+        return None
+    if b.machine.walks and cells.raised[[e.shape for e in fired.entries]].sum() > _MOST_LINES:
         return None
     fired.announce(f"The {kind.replace('_', ' ')} of {{name}}: compare the set at its corners")
     universe = fired.universe

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fuzzcompile.kernel.builder import Builder
+from fuzzcompile.kernel.ir import Value
 from fuzzcompile.kernel.tables import Rows
 from fuzzcompile.kernel.tally import Tally
 from fuzzcompile.lower.levels import Levels
@@ -32,6 +33,7 @@ class Fired:
     entries: list[Entry]
     joined: Levels
     may_pass_one: bool  # whether a rule may be stronger than 1
+    at_once: int  # the most entries that are ever above zero together
 
     @property
     def aggregation(self) -> str:
@@ -79,18 +81,24 @@ class Fired:
                 with b.guard(level > 0.0, work):
                     yield level, shape, implication
 
-    def height(self, own: Iterable[float]) -> Num:
-        """The aggregated set where the sets have these heights, joined in pairs to stay shallow."""
-        scale, heights = Linear(self.b), list(map(float, own))
-        parts = [
+    def height(self, own: Iterable[Num]) -> Num:
+        """The aggregated set where the sets have these heights."""
+        scale, heights = Linear(self.b), list(own)
+        height = self.join(
             scale.both(entry.implication, self.level(place), heights[entry.shape])
             for place, entry in enumerate(self.entries)
-            if heights[entry.shape]
-        ]
+            if isinstance(heights[entry.shape], Value) or heights[entry.shape]
+        )
+        return self.b.minimum(height, 1.0) if self.aggregation == "bounded_sum" else height
+
+    def join(self, heights: Iterable[Num]) -> Num:
+        """Aggregates in pairs, to stay shallow. A bounded sum is left for the caller to cap."""
+        scale, parts = Linear(self.b), list(heights)
+        norm = "sum" if self.aggregation == "bounded_sum" else self.aggregation
         while parts[1:]:
             pairs = zip(parts[::2], parts[1::2], strict=False)
             odd = parts[len(parts) // 2 * 2 :]
-            parts = [*(scale.either(self.aggregation, *pair) for pair in pairs), *odd]
+            parts = [*(scale.either(norm, *pair) for pair in pairs), *odd]
         return self.b.hint(parts[0], "height") if parts else 0.0
 
     def joined_at(self, heights: Iterable[Floats], digits: int = 17) -> Tally:

@@ -30,6 +30,9 @@ from fuzzcompile.model.terms import curve, polyline
 _MOST_SORTED = 12
 _WORK = 16
 
+Cut = tuple[Num, Num, Num]
+"""Whether a stretch is among the highest, and its ends."""
+
 
 @dataclass(frozen=True, slots=True)
 class _Hump:
@@ -161,7 +164,7 @@ def _sorted(b: Builder, values: list[Num]) -> list[Num]:
 def maxima_by_cuts(fired: Fired) -> Answer | None:
     if fired.aggregation != "max" or "nilpotent_min" in fired.implications:
         return None
-    b, universe, kind = fired.b, fired.universe, fired.output.defuzzifier
+    b, kind = fired.b, fired.output.defuzzifier
     humps = [hump for entry in range(len(fired.entries)) for hump in _humps(fired, entry)]
     humps.sort(key=lambda hump: hump.core)
     in_order = kind != "mean_of_maxima" or not humps or _always_in_order(fired, humps)
@@ -172,28 +175,31 @@ def maxima_by_cuts(fired: Fired) -> Answer | None:
     top = b.named(b.maximum(*(b.hint(peak, "peak") for peak in peaks)), "top")
     enough = b.named(top * (1 - b.precision.tie), "enough")
 
-    def cuts() -> Iterator[tuple[Num, Num, Num]]:
+    def cuts() -> Iterator[Cut]:
         for hump, peak in zip(humps, peaks, strict=True):
             b.note(f"Is {hump.set.name} among the strongest?")
             with b.guard(peak >= enough, _WORK) as strongest:
                 left, right = _cut(fired, hump, top)
                 yield b.hint(strongest, "strongest"), b.hint(left, "left"), b.hint(right, "right")
 
-    far = universe.far
+    return of_cuts(fired, cuts() if in_order else _in_order(fired, cuts(), len(humps)), top)
+
+
+def of_cuts(fired: Fired, cuts: Iterator[Cut], top: Num) -> Answer:
+    """For the mean, the cuts must come from left to right."""
+    b, far, kind = fired.b, fired.universe.far, fired.output.defuzzifier
     if kind == "mean_of_maxima":
-        place = _mean(fired, cuts() if in_order else _in_order(fired, cuts(), len(humps)))
+        place = _mean(fired, cuts)
     else:
         sign = 1.0 if kind == "largest_of_maxima" else -1.0
         outermost = Total(b, "outermost", "maximum", -far)
-        for strongest, left, right in cuts():
+        for strongest, left, right in cuts:
             outermost.add(b.where(strongest, right if sign > 0 else -left, -far))
         place = outermost.value * sign
-    return Answer.where(b, top > 0.0, universe.origin + place)
+    return Answer.where(b, top > 0.0, fired.universe.origin + place)
 
 
-def _in_order(
-    fired: Fired, cuts: Iterator[tuple[Num, Num, Num]], count: int
-) -> Iterator[tuple[Num, Num, Num]]:
+def _in_order(fired: Fired, cuts: Iterator[Cut], count: int) -> Iterator[Cut]:
     """Left and right ends sorted apart from each other cover the same points as before."""
     b, far = fired.b, fired.universe.far
     ends = [[Total(b, name, "maximum", -far) for _ in range(count)] for name in ("left", "right")]
@@ -206,7 +212,7 @@ def _in_order(
             yield strongest, left, right
 
 
-def _mean(fired: Fired, cuts: Iterator[tuple[Num, Num, Num]]) -> Num:
+def _mean(fired: Fired, cuts: Iterator[Cut]) -> Num:
     """By length where there is any, else over the points; cuts come from left to right."""
     b, width = fired.b, fired.universe.width
     reach = Total(b, "reach", "maximum", -fired.universe.far)

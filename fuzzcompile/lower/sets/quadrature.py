@@ -4,6 +4,7 @@ Product with sum needs only each set's own area and moment. Other operators join
 node, touching only the nodes under a set that fired.
 """
 
+import math
 from functools import reduce
 
 import numpy as np
@@ -12,7 +13,8 @@ from fuzzcompile.kernel.bounds import hull
 from fuzzcompile.kernel.ir import Table
 from fuzzcompile.kernel.tally import Total
 from fuzzcompile.lower.answer import Answer
-from fuzzcompile.lower.scale import HUGE, Linear
+from fuzzcompile.lower.scale import HUGE
+from fuzzcompile.lower.sets.blending import blender
 from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.lower.sets.geometry import (
     FAINT,
@@ -32,6 +34,9 @@ _SMOOTH_AGGREGATIONS = {"sum", "probabilistic_sum", "einstein_sum"}
 # These bend the set at places that depend on the inputs, but never make it jump or vanish.
 _BENDING_IMPLICATIONS = {*_SMOOTH_IMPLICATIONS, "min", "hamacher_product"}
 _BENDING_AGGREGATIONS = {*_SMOOTH_AGGREGATIONS, "max", "bounded_sum"}
+
+_MOST_ENTRIES = 200  # to write out in one loop body
+_ARRAY_COST = 3  # joining into an array of nodes, beside joining in a variable
 
 _ORDERS = (2, 3, 4, 6, 8)
 _ERROR = 1e-7  # of a probe's area, in one panel
@@ -141,7 +146,7 @@ def centroid_by_quadrature(fired: Fired) -> Answer | None:
         return None
     x, weights, heights = x[used], weights[used], heights[:, used]
     fired.announce("Centroid of {name}: join the fired sets at Gauss nodes, then add those up")
-    if "sum_rows" in b.machine.extra_ops and fired.aggregation in ("max", "sum", "bounded_sum"):
+    if _node_by_node(fired, heights):
         return _by_rows(fired, np.vstack([weights, weights * x, heights]))
     joined = fired.joined_at(heights, digits=10)
     area, moment = Total(b, "area"), Total(b, "moment")
@@ -154,23 +159,42 @@ def centroid_by_quadrature(fired: Fired) -> Answer | None:
     return Answer.mean(b, moment.value, area.value, universe.origin)
 
 
+def _node_by_node(fired: Fired, heights: Floats) -> bool:
+    """Whether to join all entries at each node, or each fired entry at the nodes under its set."""
+    machine, count = fired.b.machine, len(fired.entries)
+    if not machine.walks:
+        return "sum_rows" in machine.extra_ops and fired.aggregation in (
+            "max",
+            "sum",
+            "bounded_sum",
+        )
+    share = np.mean(heights[[entry.shape for entry in fired.entries]] > 0)
+    if machine.guard_above < math.inf:
+        share *= fired.at_once / count
+    return count <= _MOST_ENTRIES and share * _ARRAY_COST > 1
+
+
 def _by_rows(fired: Fired, columns: Floats) -> Answer:
     """The same sums over a table with a row for each node: weight, lever and each set's height."""
-    b, scale = fired.b, Linear(fired.b)
-    fields = ["weight", "lever", *(f"height {n + 1}" for n in range(len(fired.sets)))]
+    b, blend = fired.b, blender(fired)
+    fields = ["weight", "lever", *(f"height_{n + 1}" for n in range(len(fired.sets)))]
     rounded = tuple(tuple(float(f"{cell:.10g}") for cell in column) for column in columns)
+    if b.machine.walks:
+        area, moment = Total(b, "area"), Total(b, "moment")
+        rows = fired.rows("nodes", " ".join(fields), list(zip(*rounded, strict=True)))
+        with b.loop("node", rows.count) as node:
+            weight, lever, *own = rows.at(b, node)
+            height = blend(own)
+            area.add(height * weight)
+            moment.add(height * lever)
+        return Answer.mean(b, moment.value, area.value, fired.universe.origin)
     table = Table(rounded, "real", f"{fired.output.name} nodes", ", ".join(fields))
     weight, lever, *own = (
         b.step("cell", (table, place), "real", hull(column)) for place, column in enumerate(rounded)
     )
-    cut = [
-        scale.both(entry.implication, fired.level(place), own[entry.shape])
-        for place, entry in enumerate(fired.entries)
-    ]
-    height = b.maximum(*cut) if fired.aggregation == "max" else sum(cut)
-    height = b.minimum(height, 1.0) if fired.aggregation == "bounded_sum" else height
-    area, moment = (
+    height = blend(own)
+    sums = (
         b.named(b.step("sum_rows", (table, height * factor), "real", (-HUGE, HUGE)), name)
-        for name, factor in (("area", weight), ("moment", lever))
+        for name, factor in (("moment", lever), ("area", weight))
     )
-    return Answer.mean(b, moment, area, fired.universe.origin)
+    return Answer.mean(b, next(sums), next(sums), fired.universe.origin)
