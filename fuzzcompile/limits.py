@@ -37,6 +37,7 @@ BRACKETS = Limit(20_000, "nested brackets")
 ELEMENTS = Limit(2_000_000, "XML elements")
 
 # Of what is made from it.
+INTEGRATED_SETS = Limit(5_000, "sets in one output")  # they are compared with each other
 EMITTED_CHARACTERS = Limit(256_000_000, "characters in the code that is written for it")
 EMITTED_NUMBERS = Limit(20_000_000, "numbers in the tables that are written for it")
 

@@ -89,6 +89,12 @@ def test_every_public_name_resolves_and_no_other():
     assert not hasattr(fuzzcompile, "laod")
 
 
+def test_loading_needs_no_numpy():
+    code = "import sys, fuzzcompile as f; f.load(sys.argv[1]); exit('numpy' in sys.modules)"
+    tipper = Path(__file__).parent.parent / "examples" / "tipper.fuzz"
+    assert subprocess.run([sys.executable, "-c", code, tipper]).returncode == 0
+
+
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "fuzzcompile", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)

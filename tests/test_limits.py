@@ -74,6 +74,12 @@ def test_a_flood_of_mistakes_ends_the_reading():
     assert len(raised.value.diagnostics) == limits.MAX_MISTAKES + 1
 
 
+def test_too_many_sets_are_refused_before_compiling():
+    model = parse(HEAD + "output z in 0..1: " + ", ".join(f"t{n}" for n in range(5001)))
+    with pytest.raises(FuzzError, match="5,000 sets in one output"):
+        fuzzcompile.emit(model)
+
+
 def test_too_many_samples_are_refused_before_compiling():
     terms = ", ".join(f"t{n}" for n in range(201))
     model = parse(

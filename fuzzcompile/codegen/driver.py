@@ -14,8 +14,9 @@ from fuzzcompile.codegen.names import identifier
 from fuzzcompile.codegen.targets import PYTHON_TARGETS, TARGETS, Options
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, did_you_mean, listed
 from fuzzcompile.files import StrPath
-from fuzzcompile.limits import EMITTED_CHARACTERS, EMITTED_NUMBERS, Limit
+from fuzzcompile.limits import EMITTED_CHARACTERS, EMITTED_NUMBERS, INTEGRATED_SETS, Limit
 from fuzzcompile.model import Model
+from fuzzcompile.model.sampling import is_integrated
 from fuzzcompile.model.validate import require_valid
 
 
@@ -56,6 +57,8 @@ def require_target(target: str, options: Options) -> None:
 def _rendered(model: Model, target: str, options: Options) -> dict[str, str]:
     require_target(target, options)
     require_valid(model)
+    sets = max((len(output.terms) for output in model.outputs if is_integrated(output)), default=0)
+    _require_within(INTEGRATED_SETS, sets, "merge similar sets, or conclude numbers instead")
     samples = sum(o.sampling.points * len(o.terms) for o in model.outputs if o.sampling)
     _require_within(EMITTED_NUMBERS, samples, "sample its outputs at fewer points")
     if options.float32:

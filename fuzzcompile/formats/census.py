@@ -40,6 +40,7 @@ def _counts(text: str, format: str) -> Counts:
     yield limits.NAME_LENGTH, too_long * (b"a" * too_long in lettered)
     # One byte for each word or symbol: `low = ramp(0, 1)` becomes `A=A(A,A)`.
     outline = lettered.title().translate(None, b"a" + _SPACES)
+    yield from count_parts(code, outline)
     if count_parts is not _fml:
         yield limits.WORDS, len(outline) - outline.count(b"\n")
     if count_parts not in (_fml, _fcl):  # whose statements take no notice of lines
@@ -47,7 +48,6 @@ def _counts(text: str, format: str) -> Counts:
         yield limits.STATEMENT_WORDS, max(map(len, joined.split(b"\n")))
     opened, too_deep = outline.translate(None, _NOT_BRACKETS), limits.BRACKETS.most + 1
     yield limits.BRACKETS, too_deep * (b"(" * too_deep in opened)
-    yield from count_parts(code, outline)
 
 
 def _found(pattern: bytes, code: bytes) -> int:
@@ -105,7 +105,7 @@ def _fcl(code: bytes, outline: bytes) -> Counts:
 
 def _fml(code: bytes, outline: bytes) -> Counts:
     yield limits.ELEMENTS, outline.count(b"<A")
-    yield limits.WORDS, outline.count(b"A") + outline.count(b"=")
+    yield limits.WORDS, outline.count(b"A") + outline.count(b"=") + 3 * outline.count(b"&")
     yield limits.RULES, code.count(b"<rule ") + code.count(b"<tskrule ")
     yield limits.TERMS, code.count(b"<fuzzyterm ") + code.count(b"<tskterm ")
     yield limits.VARIABLES, code.count(b"<fuzzyvariable ") + code.count(b"<tskvariable ")

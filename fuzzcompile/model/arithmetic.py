@@ -4,10 +4,8 @@ Values support `+ - * /` and `< <= > >=`; all else goes through the namespace. T
 is another such namespace, so the same formula that evaluates here builds code there.
 """
 
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, Protocol
-
-import numpy as np
 
 Num = Any
 """A float, or a value of the namespace in use."""
@@ -38,23 +36,30 @@ class ArrayArithmetic:
 
     tiny = 1e-300
 
+    @cached_property
+    def _np(self) -> Any:
+        """Reading and writing a model needs no NumPy, which is slow to import."""
+        import numpy
+
+        return numpy
+
     def where(self, condition: Num, chosen: Num, otherwise: Num) -> Num:
-        return np.where(condition, chosen, otherwise)
+        return self._np.where(condition, chosen, otherwise)
 
     def minimum(self, *values: Num) -> Num:
-        return reduce(np.minimum, values)
+        return reduce(self._np.minimum, values)
 
     def maximum(self, *values: Num) -> Num:
-        return reduce(np.maximum, values)
+        return reduce(self._np.maximum, values)
 
     def quotient(self, dividend: Num, divisor: Num, otherwise: Num) -> Num:
-        return np.where(divisor > 0, np.divide(dividend, divisor), otherwise)
+        return self._np.where(divisor > 0, self._np.divide(dividend, divisor), otherwise)
 
     def fraction(self, part: Num, whole: float) -> Num:
         return part / whole
 
     def call(self, function: str, *arguments: Num) -> Num:
-        return getattr(np, function)(*arguments)
+        return getattr(self._np, function)(*arguments)
 
 
 ARRAYS: Arithmetic = ArrayArithmetic()

@@ -1,11 +1,16 @@
 """Where other tools sample an output's set, and what each point weighs."""
 
-import numpy as np
-from numpy.typing import NDArray
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from fuzzcompile.model.nodes import Output, Sampling
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS
 from fuzzcompile.model.terms import has_only_singletons
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 SCHEMES = {
     "matlab": Sampling(101, "matlab"),
@@ -33,6 +38,8 @@ def sampling_of(output: Output) -> Sampling | None:
 
 
 def sample_places(sampling: Sampling, low: float, high: float) -> NDArray[np.float64]:
+    import numpy as np
+
     if sampling.scheme in ("matlab", "trapezoids"):
         return np.linspace(low, high, sampling.points)
     steps = np.arange(sampling.points) + (0.5 if sampling.scheme == "midpoints" else 0.0)
@@ -40,6 +47,8 @@ def sample_places(sampling: Sampling, low: float, high: float) -> NDArray[np.flo
 
 
 def sample_weights(sampling: Sampling, defuzzifier: str) -> NDArray[np.float64]:
+    import numpy as np
+
     weights = np.ones(sampling.points)
     if sampling.scheme == "trapezoids" and defuzzifier in ("centroid", "bisector"):
         weights[[0, -1]] = 0.5

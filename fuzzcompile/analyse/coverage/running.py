@@ -20,9 +20,11 @@ class Trial(NamedTuple):
 
 def needed_for(model: Model, output: Output) -> Model:
     """The model without the outputs that this one does not depend on."""
-    sources, wanted = reads(model), [output.name]
-    for name in wanted:
-        wanted += [each for each in sources[name] if each in sources and each not in wanted]
+    sources, wanted, waiting = reads(model), {output.name}, [output.name]
+    while waiting:
+        new = [each for each in sources[waiting.pop()] if each in sources and each not in wanted]
+        wanted.update(new)
+        waiting += new
     return replace(model, outputs=tuple(each for each in model.outputs if each.name in wanted))
 
 
