@@ -10,7 +10,6 @@ from fuzzcompile.cli import common
 from fuzzcompile.cli.assignments import Value, names_a_table, row_from
 from fuzzcompile.diagnostics import printable, quoted
 from fuzzcompile.model import Model, Variable
-from fuzzcompile.model.accuracy import digits_of
 
 Explanation = Mapping[str, Any]
 
@@ -100,6 +99,8 @@ def _why(model: Model, row: Sequence[Value], explanation: Explanation) -> str:
 
 
 def _shown(value: Value, variable: Variable) -> str:
+    from fuzzcompile.model.accuracy import digits_of
+
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "no answer"
     if isinstance(value, str):
