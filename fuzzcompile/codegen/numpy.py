@@ -21,7 +21,7 @@ MACHINE = Machine(
 )
 
 _LARGEST_BLOCK = 16_000  # rows: enough to hide the cost of a call, few enough to stay in cache
-MOST_VALUES = 2_000_000  # in all of a block's arrays
+MOST_VALUES = 4_000_000  # in all of a block's arrays
 
 
 class NumpyPrinter(IndentedPrinter):
