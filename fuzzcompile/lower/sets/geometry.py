@@ -97,9 +97,9 @@ class Cells:
 
     def uncrossed(self) -> "Cells":
         """Split further, so that no two lines cross within a cell."""
-        found = [self.edges]
+        found, raised = [self.edges], self.raised
         for cell, (start, end) in enumerate(zip(self.edges[:-1], self.edges[1:], strict=True)):
-            pairs = np.array(list(combinations(np.flatnonzero(self.raised[:, cell]), 2)), int)
+            pairs = np.array(list(combinations(np.flatnonzero(raised[:, cell]), 2)), int)
             if len(pairs):
                 before, after = (np.diff(y[pairs, cell])[:, 0] for y in (self.left, self.right))
                 crossing = before * after < 0
