@@ -58,7 +58,8 @@ def test_cells_with_one_unit_are_numbers(saved, form, unit, offset):
 @pytest.mark.parametrize(
     ("cells", "said"),
     [
-        ([f"{n} kg" for n in range(12)] + ["500 g"], "take the unit off"),
+        ([f"{n} kg" for n in range(12)] + ["500 g"], "write `500 g` in `kg`"),
+        ([f"{n} kg" for n in range(12)] + ["-"], "write `-` in `kg`"),
         (["2 doors", "4 doors"] * 6, "take the unit off"),
         ([f"1,2{n} kg" for n in range(10, 22)], "see --decimal"),
     ],
@@ -90,6 +91,13 @@ def test_cells_may_name_the_unit_of_the_model_and_no_other(saved, tmp_path):
     ):
         with pytest.raises(FuzzError, match="in `g`, but the model's unit is `kg`"):
             use()
+
+
+@pytest.mark.parametrize(("cell", "suspect"), [("0.15", True), ("15", False)])
+def test_fractions_for_an_input_in_percent_are_pointed_out(saved, tmp_path, cell, suspect):
+    model = fuzzcompile.parse(WEIGHED.replace('"kg"', '"%"'))
+    summary = score_table(model, saved("mass", "0.5", cell), tmp_path / "out.csv")
+    assert any("no value is above 1" in note for note in summary.notes) == suspect
 
 
 @pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%y", "%Y-%m-%d 00:00:00"])

@@ -12,6 +12,8 @@ from fuzzcompile.scoring.evaluator import Evaluator
 from fuzzcompile.scoring.summary import Summary, notes_on
 from fuzzcompile.tables.cells import Floats
 
+_MANY_PERCENT = 10  # over a range that goes this far, values that all stay below 1 are suspect
+
 
 class Answering:
     """One pass over one table. Several threads may call it at once."""
@@ -21,6 +23,7 @@ class Answering:
         self._summary = Summary()
         self._first_unknown: dict[str, tuple[int, str]] = {}
         self._previous: dict[str, float] = {}
+        self._fractions, self._percentages = Counter[str](), Counter[str]()
         self._lock = Lock()
 
     def answer(self, inputs: Sequence[Floats]) -> tuple[dict[str, Floats], list[Floats]]:
@@ -35,6 +38,9 @@ class Answering:
                 low, high = variable.range
                 outside = (values < low) | (values > high)
                 self._count(summary.clamped, variable.name, outside.sum())
+            if variable.unit == "%" and variable.range and variable.range[1] >= _MANY_PERCENT:
+                self._count(self._fractions, variable.name, (values > np.floor(values)).sum())
+                self._count(self._percentages, variable.name, (np.abs(values) > 1).sum())
         answers = self.evaluator.outputs(inputs)
         columns = dict(zip(model.variables, [*inputs, *answers], strict=True))
         for place, output in enumerate(model.outputs):
@@ -64,6 +70,12 @@ class Answering:
         summary.missing -= summary.unknown
         examples = {name: f"{quoted(cell)} in row {row}" for name, (row, cell) in firsts}
         summary.notes = [*notes, *notes_on(summary, self.model, examples, written)]
+        summary.notes += [
+            f"{quoted(name)} is in percent, but no value is above 1; a spreadsheet's cell that"
+            " shows 50% holds 0.5, and must be multiplied by 100"
+            for name in self._fractions
+            if name not in self._percentages
+        ]
         return summary
 
     def _with_previous(self, name: str, values: Floats, unfired: NDArray[np.bool_]) -> Floats:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ Note = Callable[[str], None]
 
 _LONGEST_CODE = 2  # in so short a label, letter case may be the meaning: Aa and aa, mW and MW
 _MOST_GRADES = 10  # as few values as `2 doors` and `4 doors` do well as categories
+_PROBED_LABELS = 10_000
 
 
 def text_columns(
@@ -90,7 +92,18 @@ def _labels(name: str, ranked: Iterable[str], note: Note) -> dict[str, str]:
     if changed:
         label, usual = next(iter(changed.items()))
         note(f"in {name} letter case is ignored, so {quoted(label)} is {quoted(usual)}")
-    if spellings and all(unit_apart(label)[1] for label in spellings.values()):
-        example = quoted(next(iter(spellings.values())))
-        note(f"{name} is read as text; for numbers, take the unit off cells like {example}")
+    if advice := _advice_on_units([*islice(spellings.values(), _PROBED_LABELS)]):
+        note(f"{name} is read as text; for numbers, {advice}")
     return labels
+
+
+def _advice_on_units(labels: list[str]) -> str | None:
+    units = [unit_apart(label)[1] for label in labels]
+    counts = Counter(filter(None, units))
+    if counts.total() <= len(labels) / 2:
+        return None
+    [(unit, count)] = counts.most_common(1)
+    if _MOST_GRADES < count < len(labels):
+        odd = next(label for label, own in zip(labels, units, strict=True) if own != unit)
+        return f"write {quoted(odd)} in {quoted(unit)} like the others, or leave it empty"
+    return f"take the unit off cells like {quoted(labels[units.index(unit)])}"
