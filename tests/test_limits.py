@@ -209,6 +209,12 @@ def test_a_far_range_is_shown_with_its_digits(tmp_path):
     assert parse(cli("convert", path).stdout) == fuzzcompile.load(path)
 
 
+@pytest.mark.parametrize(("wanted", "errors"), [("1000000000.2500", 0), ("1000000000.2505", 1)])
+def test_an_expect_line_far_from_0_holds_to_its_digits(wanted, errors):
+    text = with_formula("1e9 + x") + f"expect x = 0.25 -> y = {wanted}"
+    assert sum(found.severity == "error" for found in fuzzcompile.check(parse(text))) == errors
+
+
 def test_an_assumed_encoding_is_told_and_fmt_keeps_the_bytes(tmp_path):
     (path := tmp_path / "m.fuzz").write_bytes(f"# цена\n{HEAD}always   y is a\n".encode("cp1251"))
     assert "read as Windows-1252" in cli("list", path).stderr

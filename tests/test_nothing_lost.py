@@ -196,6 +196,29 @@ def test_ctrl_c_during_an_import(module):
     assert ending(process) == (130, "interrupted\n")
 
 
+INTERRUPT_WITHIN = """
+import signal, sys
+def watch(frame, event, _):
+    if {!r} in frame.f_code.co_filename and frame.f_code.co_name == {!r}:
+        sys.settrace(None)
+        signal.raise_signal(2)
+sys.settrace(watch)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("line", "place"),
+    [
+        ("learn t.csv --predict kind -o old.fuzz", ("learning", "lesson")),
+        ("verify m.fuzz -t numba", ("llvmlite", "_raw_object_cache_notify")),
+        ("report m.fuzz -o old.html", ("reporting", "page")),
+    ],
+)
+def test_ctrl_c_in_long_work(line, place):
+    assert ending(started(line, prelude=INTERRUPT_WITHIN.format(*place))) == (130, "interrupted\n")
+
+
 @pytest.mark.slow
 def test_ctrl_c_that_a_callback_swallows():
     prelude = """

@@ -6,6 +6,7 @@ from types import ModuleType
 
 from fuzzcompile.diagnostics import Diagnostic, listed, quoted, span_of
 from fuzzcompile.model import Expected, Model
+from fuzzcompile.model.accuracy import EXACT
 
 Value = float | str | None
 
@@ -32,7 +33,9 @@ def unmet_expectations(model: Model, predictor: ModuleType) -> Iterator[Diagnost
 
 def _meets(result: Value, expected: Expected) -> bool:
     if isinstance(result, float) and isinstance(expected.value, float | int):
-        slack = expected.tolerance + _ROUNDING * abs(expected.value)
+        # Far from 0, a relative allowance would swallow the digits that were written.
+        most = max(EXACT, 32 * math.ulp(expected.value))
+        slack = expected.tolerance + min(_ROUNDING * abs(expected.value), most)
         return result == expected.value or abs(result - expected.value) <= slack
     return result == expected.value
 

@@ -159,7 +159,7 @@ class Pair:
             *np.flatnonzero(only_a)[:1],
             *np.flatnonzero(only_b)[:1],
         ]
-        digits = max(digits_of(variable, 6) for variable in (output, *self.a.model.inputs))
+        digits = max(digits_of(output, 6), *[digits_of(each, 6) for each in self.a.model.inputs])
         examples = tuple(
             Example(
                 self.space.named(points[at]), _value(a[at], match), _value(b[at], match), digits
