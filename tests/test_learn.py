@@ -127,7 +127,8 @@ def test_tuning_keeps_the_rules_and_finds_the_numbers():
         (("--method", "norfrea", "--range", "light=9..1"), "must go from low to high"),
         (("--method", "norfrea", "--range", "light"), "is not like `age=0..100`"),
         (("--method", "norfrea", "--no-tune", "--constraints", "free"), "without tuning"),
-        (("-o", GREENHOUSE), "-o needs a name that ends in .fuzz"),
+        (("-o", GREENHOUSE), "is the table itself"),
+        (("-o", "model.csv"), "-o needs a name that ends in .fuzz"),
     ],
 )
 def test_an_option_that_does_not_apply_is_a_usage_error(arguments, message):
