@@ -61,8 +61,8 @@ class Schedule:
             self._end[statement] = len(self._order)
 
     def _needed_until(self, user: Statement, born: int) -> int:
-        """A use inside a loop keeps an older value alive for the whole loop."""
-        for outer in self._within[user]:
+        """A use inside a loop, or as its bound, keeps an older value alive for the whole loop."""
+        for outer in (*self._within[user], user):
             if isinstance(outer, Loop) and self._place[outer] > born:
                 return self._end[outer]
         return self._place[user]
