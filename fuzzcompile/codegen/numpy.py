@@ -44,15 +44,14 @@ class NumpyPrinter(IndentedPrinter):
     @property
     def block_size(self) -> int:
         arrays = sum(s.slot.size or 0 for s in walk(self.kernel.body) if isinstance(s, Declare))
+        largest = _LARGEST_BLOCK
         for step in walk(self.kernel.body):
-            if (
-                isinstance(step, Value)
-                and step.op == "matmul"
-                and isinstance(step.operands[0], Table)
-            ):
-                arrays += len(step.operands) + len(step.operands[0].columns[0])
+            match step:
+                case Value("matmul", (Table(columns), *values)):
+                    arrays += len(values) + len(columns[0])
+                    largest = _LARGEST_BLOCK // 2  # it reads and writes many arrays at once
         alive = arrays + len(set(self.schedule.names.values()))
-        return min(_LARGEST_BLOCK, max(MOST_VALUES // alive, 16))
+        return min(largest, max(MOST_VALUES // alive, 16))
 
     @property
     def few_rows(self) -> int:

@@ -147,6 +147,10 @@ class Builder:
                 otherwise,
             ) if tested is b:
                 return self.call("quotient", a, b, otherwise)
+            case "where", (condition, Value(op="where", operands=(inner, a, _)), b) if (
+                inner is condition
+            ):
+                return self.call("where", condition, a, b)
             case "maximum", (Value(op="minimum", operands=(a, float(high))), float(low)) if (
                 "clip" in self.machine.extra_ops and low <= high
             ):

@@ -60,6 +60,8 @@ def weighted(scene: Scene, output: Output) -> Answer:
     b.note("", heading=True)
     if output.defuzzifier == "weighted_sum":
         return Answer.where(b, total.value > 0.0, weighted_sum.value)
+    if linear and not lines[0][1] and all(line == lines[0] for line in lines):
+        return Answer.where(b, total.value > 0.0, float(lines[0][0]))  # the mean of one number
     return Answer.mean(b, weighted_sum.value, total.value)
 
 
