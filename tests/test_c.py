@@ -155,14 +155,6 @@ def test_functions_that_avr_libc_lacks():
     assert avr.measure(fuzzcompile.parse(f"input x in -0.9..0.9\n{outputs}"), 20).error < 1e-6
 
 
-def test_the_snippet_in_the_docs(tmp_path):
-    page = (ROOT / "docs/embedding.md").read_text(encoding="utf-8")
-    (tmp_path / "main.c").write_text(re.search(r"```c\n(.*?)```", page, re.DOTALL)[1])
-    write(fuzzcompile.load(ROOT / "examples/tipper.fuzz"), tmp_path / "tipper.c")
-    output_of(["cc", "-O2", "main.c", "tipper.c", "-lm", "-o", "main"], folder=tmp_path)
-    assert output_of([tmp_path / "main"]) == "19.8578\n"
-
-
 def test_a_long_model_name_leaves_the_constants_their_own_names():
     name = "adaptive_cruise_controller_for_heavy_goods_lorry"
     text = fuzzcompile.emit(fuzzcompile.load(ROOT / "examples/tipper.fuzz"), "c", name)

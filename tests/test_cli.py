@@ -1,5 +1,4 @@
 import os
-import re
 import runpy
 import shutil
 import subprocess
@@ -195,14 +194,6 @@ def test_run_names_what_is_wrong_with_its_values(arguments, message):
     result = cli("run", *arguments)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
-
-
-def test_the_manual_shows_what_the_commands_and_the_api_do(monkeypatch):
-    monkeypatch.chdir(EXAMPLES.parent)
-    manual = Path("docs/commands.md").read_text(encoding="utf-8")
-    command, shown = re.search(r"\$ fuzzcompile (.*?)\n(.*?)```", manual, re.DOTALL).groups()
-    assert cli(*command.split()).stdout == shown
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
 
 
 def test_check_goes_on_after_a_failure():

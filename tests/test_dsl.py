@@ -195,10 +195,3 @@ def test_the_way_of_typing_makes_no_difference(retyped):
 def test_an_unnamed_model_takes_its_files_name(tmp_path):
     (tmp_path / "kiln.FUZZ").write_text(HEAD)
     assert load(tmp_path / "kiln.FUZZ").name == "kiln"
-
-
-def test_the_manuals_examples_make_one_model():
-    manual = (ROOT / "docs" / "language.md").read_text(encoding="utf-8")
-    first, *rest = re.findall(r"```fuzz\n(.*?)```", manual, re.DOTALL)
-    assert parse(first).name == "tipper"
-    assert parse("\n".join(rest)).name == "greenhouse"

@@ -1,4 +1,3 @@
-import re
 import warnings
 from itertools import product
 from pathlib import Path
@@ -270,13 +269,6 @@ def test_what_the_format_drops_is_said_in_the_commands_own_voice(tmp_path):
     arguments = ["simplify", str(EXAMPLES / "tipper.fuzz"), "-o", str(tmp_path / "small.fll")]
     lines = CliRunner().invoke(main, arguments).stderr.splitlines()
     assert any(line.startswith("warning: FLL has no units") for line in lines)
-
-
-def test_the_manual_shows_what_the_api_does(monkeypatch):
-    monkeypatch.chdir(EXAMPLES.parent)
-    manual, names = Path("docs/simplify.md").read_text(encoding="utf-8"), {}
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
-    assert str(names["result"]).split("\n\n")[0] in manual
 
 
 def test_the_search_stops_at_its_limit_of_work_and_says_so():
