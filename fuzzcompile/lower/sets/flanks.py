@@ -19,7 +19,7 @@ from fuzzcompile.lower.sets.geometry import (
     turning_points,
 )
 
-_MESH = 5e-5  # a crossing that is a little off costs only the square of that
+_MESH = 2e-4  # a crossing that is a little off costs only the square of that
 _ROUNDING = 1e-13  # a relative change in height that is no slope
 
 

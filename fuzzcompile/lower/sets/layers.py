@@ -20,7 +20,8 @@ from fuzzcompile.lower.sets.geometry import NOISE, Cells, Floats, tidy
 from fuzzcompile.model.arithmetic import Num
 
 _MOST_OVERLAPPING = 4
-_MOST_FOR_FACES = 6  # sets over one place; past that, following the outline is quicker
+_MOST_FOR_FACES = 10  # sets over one place; past that, following the outline is quicker
+_MOST_PAIRS = 100_000  # of a level and an edge, in memory at once
 _WORK = 14  # steps for one slab
 
 _FIELDS = "floor depth area_1 area_2 moment_1 moment_2 moment_3"
@@ -38,12 +39,8 @@ class Slab:
         return self.floor, self.depth, *self.coefficients
 
 
-def _slabs(edges: Floats, width: float) -> list[Slab]:
-    """The figure under the edges of sign 1 and above those of sign -1; rows: x0 x1 y0 y1 sign."""
+def _coefficients(edges: Floats, floor: Floats, ceiling: Floats) -> Floats:
     x0, x1, y0, y1, sign = edges.T
-    knots = np.unique([0.0, *y0, *y1])
-    knots = knots[np.r_[True, np.diff(knots) > NOISE]]
-    floor, ceiling = knots[:-1, None], knots[1:, None]
     middle = (floor + ceiling) / 2
     whole, cut = np.minimum(y0, y1) > middle, (y0 > middle) != (y1 > middle)
     run = np.divide(x1 - x0, y1 - y0, out=np.zeros_like(x0), where=y1 != y0)
@@ -58,7 +55,17 @@ def _slabs(edges: Floats, width: float) -> list[Slab]:
         -speed * moving / 2,
         -speed * run / 6,
     )
-    table = np.column_stack([np.where(whole | cut, term, 0.0) @ sign for term in terms])
+    return np.column_stack([np.where(whole | cut, term, 0.0) @ sign for term in terms])
+
+
+def _slabs(edges: Floats, width: float) -> list[Slab]:
+    """The figure under the edges of sign 1 and above those of sign -1; rows: x0 x1 y0 y1 sign."""
+    knots = np.unique([0.0, *edges[:, 2], *edges[:, 3]])
+    knots = knots[np.r_[True, np.diff(knots) > NOISE]]
+    floor, ceiling = knots[:-1, None], knots[1:, None]
+    parts = 1 + len(knots) * len(edges) // _MOST_PAIRS
+    blocks = zip(np.array_split(floor, parts), np.array_split(ceiling, parts), strict=True)
+    table = np.concatenate([_coefficients(edges, *block) for block in blocks])
     scales = np.array([width, width, width**2, width**2, width**2])
     slabs: list[list[Num]] = []
     for low, high, row in zip(knots[:-1], knots[1:], table, strict=True):

@@ -6,6 +6,7 @@ of each flank that are below its own level, and above the levels of the sets tha
 That takes one comparison for each crossing of two outlines.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ from fuzzcompile.lower.sets.geometry import FuzzySet, Universe
 from fuzzcompile.model.arithmetic import Num
 
 _MOST_PIECES = 30_000  # their numbers must fit 16 bits
+_MOST_SETS = 1_000  # all are sampled on one mesh, which grows with their number
+_MOST_COVERS = 400_000  # about 15 MB of code
 _WORK = 80  # steps for one part of a flank
 
 Row = tuple[Num, ...]
@@ -40,9 +43,14 @@ class _Outlines:
 def _outlines(
     sets: tuple[FuzzySet, ...], universe: Universe, overlapping: bool, precision: Precision
 ) -> _Outlines | None:
-    found = _Outlines([], {}, Cubics())
+    if len(sets) > _MOST_SETS:
+        return None
+    found, covers = _Outlines([], {}, Cubics()), 0
     for shape, own in enumerate(flanks(sets, universe, faintest(precision), overlapping)):
         found.flanks.append(own)
+        covers += sum(len(stretch.covers) for flank in own for stretch in flank.stretches)
+        if covers > _MOST_COVERS:
+            return None
         for number, flank in enumerate([] if sets[shape].corners else own):
             place = fitted(found.cubics, flank, sets[shape], universe, precision)
             if place is None or len(found.cubics.rows) > _MOST_PIECES:
@@ -66,9 +74,10 @@ def centroid_by_outline(fired: Fired) -> Answer | None:
     return Answer.mean(b, moment.value, area.value, fired.universe.origin)
 
 
-class _Walk:
-    """Four tables, in which each row points to a range of the next: sets, their flanks, the
-    stretches of those, and the sets that each stretch enters.
+class _Walk(ABC):
+    """Loops over four tables, in which each row points to a range of the next.
+
+    They hold the sets, their flanks, the stretches of those, and the sets that each stretch enters.
     """
 
     curved: bool
@@ -102,14 +111,17 @@ class _Walk:
             self.flanks.append((start, len(self.stretches), flank.side, peak, *fields))
         return first, len(self.flanks), anchor
 
+    @abstractmethod
     def describe(self, flank: Flank, shape: int, number: int) -> Row:
-        raise NotImplementedError
+        """The values of `flank_fields`."""
 
     def at_top(self, top: float, fields: Row) -> Row:
+        """The values of `stretch_fields`."""
         return ()
 
+    @abstractmethod
     def measure(self, level: Num, fields: Sequence[Num]) -> Part:
-        raise NotImplementedError
+        """Records what all parts of a flank share, and gives the way to measure one."""
 
     @contextmanager
     def _each(
