@@ -15,6 +15,7 @@ from fuzzcompile.cli import main
 from fuzzcompile.codegen.names import Names
 from fuzzcompile.diagnostics import Source
 from fuzzcompile.formats.census import require_within_limits
+from fuzzcompile.model import terms
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.formulas import evaluate
 from fuzzcompile.model.validate import validate
@@ -163,6 +164,16 @@ def test_overflow_is_told(formula, said, tmp_path):
     checked, ran = cli("check", path).stderr, cli("run", path, "x=2").stderr
     assert f"the formula `f` {said}" in checked if said else "the formula" not in checked
     assert ("overflows or is undefined" in ran) == bool(said)
+
+
+def test_a_shape_of_many_points_is_searched_to_the_same_heights(monkeypatch):
+    random = np.random.default_rng(0)
+    places = np.sort(random.integers(0, 150, 200)) / 7  # with vertical edges
+    points = list(zip(places.tolist(), (random.integers(0, 4, 200) / 3).tolist(), strict=True))
+    x = np.r_[places, random.uniform(-1, 23, 500), np.nan]
+    searched = terms.polyline(ARRAYS, points, x)
+    monkeypatch.setattr(terms, "_MOST_TRIED", 1000)
+    assert searched == pytest.approx(terms.polyline(ARRAYS, points, x), abs=2e-16)
 
 
 def test_thousands_of_equal_names_stay_distinct_and_are_used_again():

@@ -25,6 +25,7 @@ from fuzzcompile.model.terms import corners, curve, degree, line, polyline
 HUGE = 1e100
 """A bound on any sum of strengths."""
 
+_MOST_EDGES = 64  # each is tried at every corner
 _ABOUT_ONE = 1.001
 _POWERS: dict[Hedge, float] = {"very": 2.0, "somewhat": 0.5}
 
@@ -42,6 +43,8 @@ def _edges(points: tuple[Point, ...], low: float, high: float) -> list[tuple[Poi
         for start, end in pairwise(outline)
         if max(start[0], low) < min(end[0], high) and (start[1] or end[1])
     ]
+    if len(edges) > _MOST_EDGES:
+        return []
     edges.sort(key=lambda edge: edge[0][1] == edge[1][1])  # a level top comes last, as a cap
     stops = np.unique([low, high, *(at for at, _ in points if low < at < high)])
     probes = np.r_[stops, *(stops[:-1] + np.diff(stops) * share for share in (1e-9, 0.5, 1 - 1e-9))]

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from fuzzcompile.limits import LARGEST_NUMBER
-from fuzzcompile.model.arithmetic import Arithmetic, Num
+from fuzzcompile.model.arithmetic import ARRAYS, Arithmetic, Num
 from fuzzcompile.model.formulas import evaluate, names
 from fuzzcompile.model.nodes import Definition, Formula, Membership, Output, Shape, Term
 from fuzzcompile.model.shapes import SHAPES, Curved, Point, Straight
 
 _MAY_BE_OPEN = ("triangle", "trapezoid", "rectangle")
+
+_MOST_TRIED = 32  # lines of a shape; among more, arrays are searched
 
 
 def shape_fault(shape: Shape) -> str | None:
@@ -94,6 +96,8 @@ def line(m: Arithmetic, start: Point, end: Point, x: Num) -> Num:
 def polyline(m: Arithmetic, points: Sequence[Point], x: Num) -> Num:
     """The height at `x` of straight lines through `points`."""
     columns = [(at, [y for _, y in group]) for at, group in groupby(points, lambda p: p[0])]
+    if m is ARRAYS and len(columns) > _MOST_TRIED:
+        return _searched(columns, x)
     stretches = [
         columns[0][1][0],
         *(line(m, (a, left[-1]), (b, right[0]), x) for (a, left), (b, right) in pairwise(columns)),
@@ -108,6 +112,20 @@ def polyline(m: Arithmetic, points: Sequence[Point], x: Num) -> Num:
         else:
             result = m.where(x < at, before, m.where(x <= at, top, result))
     return result
+
+
+def _searched(columns: list[tuple[float, list[float]]], x: Num) -> Num:
+    """`polyline` on arrays, without trying every line on every value."""
+    import numpy as np
+
+    at, first, top, last = np.array([(a, ys[0], max(ys), ys[-1]) for a, ys in columns]).T
+    after = np.searchsorted(at, x, "right")
+    a, b = np.maximum(after - 1, 0), np.minimum(after, len(at) - 1)
+    with np.errstate(all="ignore"):
+        part = np.where(last[a] <= first[b], x - at[a], at[b] - x)
+        between = part / (at[b] - at[a]) * abs(first[b] - last[a]) + np.minimum(last[a], first[b])
+    outside = np.where(after == 0, first[0], last[-1])
+    return np.where(x == at[a], top[a], np.where(a == b, outside, between))
 
 
 def is_monotone(definition: Definition) -> bool:
