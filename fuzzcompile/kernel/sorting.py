@@ -13,9 +13,8 @@ def in_order(b: Builder, values: Sequence[Any]) -> list[Any]:
         gap = run
         while gap:
             for low in range(gap % run, len(items) - gap):
-                if (low - gap % run) // gap % 2 == 0 and low // (2 * run) == (low + gap) // (
-                    2 * run
-                ):
+                same_merge = low // (2 * run) == (low + gap) // (2 * run)
+                if same_merge and (low - gap % run) // gap % 2 == 0:
                     pair = items[low], items[low + gap]
                     items[low] = b.hint(b.minimum(*pair), "lesser")
                     items[low + gap] = b.hint(b.maximum(*pair), "greater")

@@ -39,10 +39,10 @@ def _support(definition: Definition) -> tuple[float, float, set[float]]:
 def turns(scene: Scene, firings: Sequence[Firing]) -> list[int]:
     """The group of each firing. No two of one group are ever above zero together."""
     needs = [[t for t in gates_of(scene, firing) if not t.by_activation] for firing in firings]
-    needing: dict[str, dict[str | None, int]] = defaultdict(lambda: defaultdict(int))
+    needing: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     for place, tests in enumerate(needs):
         for test in tests:
-            needing[test.variable][test.term] |= 1 << place
+            needing[test.variable][str(test.term)] |= 1 << place
 
     @cache
     def companions(variable: str, term: str) -> int:

@@ -22,11 +22,13 @@ from fuzzcompile.lower.sets.geometry import FuzzySet, Universe, sample, turning_
 from fuzzcompile.lower.sets.layers import centroid_by_layers
 from fuzzcompile.lower.sets.maxima import maxima_by_cuts
 from fuzzcompile.lower.sets.outline import centroid_by_outline
+from fuzzcompile.lower.sets.panels import bisector_by_panels
 from fuzzcompile.lower.sets.pieces import by_marching
 from fuzzcompile.lower.sets.quadrature import centroid_by_constants, centroid_by_quadrature
 from fuzzcompile.lower.sets.sampled import from_samples
 from fuzzcompile.lower.sets.singletons import from_singletons
 from fuzzcompile.lower.sets.stretches import by_kinks
+from fuzzcompile.lower.sets.visible import bisector_by_parts, centroid_by_parts
 from fuzzcompile.lower.turns import turns
 from fuzzcompile.model import Conclusion, Output
 from fuzzcompile.model.nodes import propositions
@@ -42,9 +44,10 @@ _WAYS: dict[str, tuple[Callable[[Fired], Answer | None], ...]] = {
         centroid_by_outline,
         centroid_by_envelope,
         by_kinks,
+        centroid_by_parts,
         centroid_by_quadrature,
     ),
-    "bisector": (bisector_by_cells, by_kinks),
+    "bisector": (bisector_by_cells, by_kinks, bisector_by_parts, bisector_by_panels),
     "mean_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks),
     "smallest_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks),
     "largest_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks),

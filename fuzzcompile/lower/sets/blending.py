@@ -9,6 +9,9 @@ from collections.abc import Callable, Sequence
 from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.model.arithmetic import Num
 
+MOST_ENTRIES = 200
+"""To write out in the body of a loop."""
+
 _HIGHEST_DEGREE = 6  # the signs alternate, so each degree may cost a bit of accuracy
 
 

@@ -14,7 +14,7 @@ from fuzzcompile.kernel.ir import Table
 from fuzzcompile.kernel.tally import Total
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.scale import HUGE
-from fuzzcompile.lower.sets.blending import blender
+from fuzzcompile.lower.sets.blending import MOST_ENTRIES, blender
 from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.lower.sets.geometry import (
     FAINT,
@@ -35,7 +35,6 @@ _SMOOTH_AGGREGATIONS = {"sum", "probabilistic_sum", "einstein_sum"}
 _BENDING_IMPLICATIONS = {*_SMOOTH_IMPLICATIONS, "min", "hamacher_product"}
 _BENDING_AGGREGATIONS = {*_SMOOTH_AGGREGATIONS, "max", "bounded_sum"}
 
-_MOST_ENTRIES = 200  # to write out in one loop body
 _ARRAY_COST = 3  # joining into an array of nodes, beside joining in a variable
 
 _ORDERS = (2, 3, 4, 6, 8)
@@ -70,7 +69,7 @@ def centroid_by_constants(fired: Fired) -> Answer | None:
     return Answer.mean(b, moment.value, area.value, universe.origin)
 
 
-def _probes(fired: Fired, x: Floats) -> Floats:
+def probes_of(fired: Fired, x: Floats) -> Floats:
     """Output sets as hard to integrate as any that can arise: each alone, and all together."""
     heights = sample(fired.sets, fired.universe, x)
     join = S_NORMS[fired.aggregation]
@@ -92,12 +91,20 @@ def _probes(fired: Fired, x: Floats) -> Floats:
     return np.array(probes)
 
 
+def is_smooth(fired: Fired) -> bool:
+    """Whether the set bends only where its terms do. One that is scaled past 1 is cut off there."""
+    implications = set(fired.implications)
+    cut_off = fired.may_pass_one and "product" in implications and fired.aggregation != "sum"
+    plain = implications <= _SMOOTH_IMPLICATIONS and fired.aggregation in _SMOOTH_AGGREGATIONS
+    return plain and not cut_off
+
+
 def _smooth_nodes(fired: Fired) -> tuple[Floats, Floats]:
     """Between the sets' joints, the lowest order that will do; where none does, halve."""
     universe = fired.universe
     edges = np.unique(np.concatenate([turning_points(s, universe) for s in fired.sets]))
     x, weights = gauss_nodes(edges, 16)
-    allowed = _ERROR * (_probes(fired, x) @ weights)[:, None, None] + 1e-300
+    allowed = _ERROR * (probes_of(fired, x) @ weights)[:, None, None] + 1e-300
     start, end = edges[:-1], edges[1:]
     found = []
     while len(start):
@@ -106,7 +113,7 @@ def _smooth_nodes(fired: Fired) -> tuple[Floats, Floats]:
             unit, unit_weights = gauss_nodes(np.array([0.0, 1.0]), order)
             width = (end - start)[:, None]
             x, weights = start[:, None] + width * unit, width * unit_weights
-            parts = _probes(fired, x.ravel()).reshape(-1, *x.shape) * weights
+            parts = probes_of(fired, x.ravel()).reshape(-1, *x.shape) * weights
             return x, weights, np.stack([parts.sum(-1), (parts * x).sum(-1) / universe.width], -1)
 
         true, open_panels = integrals(24)[2], np.ones(len(start), bool)
@@ -129,10 +136,7 @@ def centroid_by_quadrature(fired: Fired) -> Answer | None:
     # Only under max and sum is more accuracy promised than these nodes give.
     if is_exact(fired) and (b.machine.walks or fired.aggregation != "bounded_sum"):
         return None
-    # A set scaled past 1 is cut off there, which bends it.
-    cut_off = fired.may_pass_one and "product" in implications and fired.aggregation != "sum"
-    smooth = implications <= _SMOOTH_IMPLICATIONS and fired.aggregation in _SMOOTH_AGGREGATIONS
-    if smooth and not cut_off:
+    if is_smooth(fired):
         x, weights = _smooth_nodes(fired)
     else:
         # Scaling keeps a tail as faint beside its peak as it is, where a cut may raise it.
@@ -171,7 +175,7 @@ def _node_by_node(fired: Fired, heights: Floats) -> bool:
     share = np.mean(heights[[entry.shape for entry in fired.entries]] > 0)
     if machine.guard_above < math.inf:
         share *= fired.at_once / count
-    return count <= _MOST_ENTRIES and share * _ARRAY_COST > 1
+    return count <= MOST_ENTRIES and share * _ARRAY_COST > 1
 
 
 def _by_rows(fired: Fired, columns: Floats) -> Answer:
