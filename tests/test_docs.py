@@ -89,7 +89,7 @@ def test_a_model_loads_and_its_expect_lines_hold(parts):
 
 @pytest.mark.slow
 def test_no_requirement_in_the_language_manual_is_refuted():
-    _, *parts = (block.text for block in blocks(ROOT / "docs/language.md"))
+    _tipper, *parts = (block.text for block in blocks(ROOT / "docs/language.md"))
     model = fuzzcompile.parse("\n".join(parts))
     assert model.requirements
     assert fuzzcompile.check(model, seconds=0.3) == []
