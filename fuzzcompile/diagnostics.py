@@ -73,6 +73,11 @@ class FuzzError(Exception):
         return render_all(self.diagnostics, self.source)
 
 
+def refusal(message: str, help: str = "") -> FuzzError:
+    """An error that has no place in a file."""
+    return FuzzError([Diagnostic(message, help=help)])
+
+
 class FuzzWarning(UserWarning):
     """Something doubtful in a model that still loads."""
 

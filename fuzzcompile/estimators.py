@@ -18,6 +18,7 @@ from sklearn.utils import Tags, check_array, check_consistent_length, check_rand
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.diagnostics import FuzzError
 from fuzzcompile.learning.annotate import annotated
 from fuzzcompile.learning.columns import matrix
@@ -25,7 +26,7 @@ from fuzzcompile.learning.evaluate import activations, predictions
 from fuzzcompile.learning.fitting import condition_count, fitted
 from fuzzcompile.learning.methods import default_learner
 from fuzzcompile.learning.prepare import class_output, encoded, filled, with_inputs
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.learning.sources import as_declared
 from fuzzcompile.model import Model, Output
 from fuzzcompile.tables.frames import Column, column_of, columns_of, is_text, label_of

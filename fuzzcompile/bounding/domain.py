@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.degrees import jumps
 from fuzzcompile.bounding.intervals import Interval
 from fuzzcompile.limits import NARROWEST_WIDTH
 from fuzzcompile.model import Among, Constraint, Formula, Input, Variable, Within
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.terms import corners, landmarks
-from fuzzcompile.tables.cells import Floats
 
 _ASSUMED_RANGE = -1.0, 1.0
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding import degrees
 from fuzzcompile.bounding.averages import Defuzzified, weighted_average, weighted_sum
 from fuzzcompile.bounding.budget import Budget
@@ -22,7 +23,6 @@ from fuzzcompile.model.dependencies import evaluation_order, reads
 from fuzzcompile.model.formulas import evaluate, names
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS, TIE, activation_norm
-from fuzzcompile.tables.cells import Floats
 
 _STEP = 2_000  # the work of a step's NumPy calls, however short the arrays
 _FAINTEST = 1e-190  # below this strength, emitted code promises less

@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.domain import Domain, finite_range, recoded
 from fuzzcompile.bounding.inference import Bounds, Inference, Plan
@@ -18,7 +19,6 @@ from fuzzcompile.model import Shape, terms
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.operators import MAXIMA
 from fuzzcompile.scoring.evaluator import Evaluator
-from fuzzcompile.tables.cells import Floats
 
 _ELEMENTS = 60_000  # in one array, so that it stays in the cache
 _FEWEST_CELLS, _MOST_CELLS, _MOST_CELLS_FOR_MAXIMA = 32, 2048, 16_384

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.domain import Domain
 from fuzzcompile.bounding.intervals import Interval
 from fuzzcompile.bounding.outputs import Bounder
 from fuzzcompile.model.arithmetic import Num
-from fuzzcompile.tables.cells import Floats
 
 
 class Excess:

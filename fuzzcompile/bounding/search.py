@@ -10,12 +10,12 @@ from typing import Protocol
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.clock import OutOfTimeError
 from fuzzcompile.bounding.domain import Domain
 from fuzzcompile.bounding.intervals import Interval
 from fuzzcompile.model.arithmetic import Num
-from fuzzcompile.tables.cells import Floats
 
 _FIRST_SAMPLES, _SAMPLES = 128, 2048  # the first are tried whatever the budget
 _CLIMBERS, _TRIES, _ROUNDS = 8, 32, 12

@@ -5,9 +5,9 @@ from decimal import ROUND_CEILING, Context, Decimal
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.clock import Clock
 from fuzzcompile.bounding.search import Extreme, Quantity
-from fuzzcompile.tables.cells import Floats
 
 _KEPT = 0.99  # of the quantity at the point that was found
 _STEPS = [Decimal(10) ** -power / parts for power in range(16) for parts in (1, 2, 4)]

@@ -1,15 +1,12 @@
 """A model and points of a Space in; out, what its emitted NumPy module answers there."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.bounding.domain import recoded
 from fuzzcompile.comparison.space import Space
-from fuzzcompile.learning.samples import Floats
 from fuzzcompile.model import Model
 from fuzzcompile.scoring.evaluator import Evaluator
-
-Flags = NDArray[np.bool_]
 
 _BUILD_RULE = 2e-4  # seconds to check and lower a rule, which may leave no statement of its own
 _WORTH_KEEPING = 1e-5  # seconds for a row, from which answers are remembered

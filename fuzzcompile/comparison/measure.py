@@ -11,15 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.domain import finite_range, recoded
 from fuzzcompile.comparison.answers import Answers
 from fuzzcompile.comparison.proof import largest_gap
 from fuzzcompile.comparison.result import ROUNDING, Change, Comparison, Example, Value
 from fuzzcompile.comparison.rows import rows_of, table_for
 from fuzzcompile.comparison.space import Space, require_same_kind
-from fuzzcompile.diagnostics import listed, quoted
-from fuzzcompile.learning.columns import refusal
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.diagnostics import listed, quoted, refusal
 from fuzzcompile.model import Model, Output
 from fuzzcompile.model.accuracy import digits_of
 from fuzzcompile.model.validate import require_valid

@@ -2,6 +2,7 @@
 
 import math
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.budget import WORK_PER_SECOND, Budget
 from fuzzcompile.bounding.domain import Domain
 from fuzzcompile.bounding.outputs import Bounder, Subject
@@ -9,7 +10,6 @@ from fuzzcompile.bounding.quantities import Gap
 from fuzzcompile.bounding.search import Extreme, Search
 from fuzzcompile.comparison.answers import Answers
 from fuzzcompile.comparison.space import Space
-from fuzzcompile.learning.samples import Floats
 from fuzzcompile.model import Model
 
 _CLOSE_ENOUGH = 0.01  # of the largest distance found

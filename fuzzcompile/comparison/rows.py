@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.comparison.space import Space
-from fuzzcompile.diagnostics import counted
+from fuzzcompile.diagnostics import counted, refusal
 from fuzzcompile.learning import sources
-from fuzzcompile.learning.columns import matrix, refusal
+from fuzzcompile.learning.columns import matrix
 from fuzzcompile.learning.options import Options
 from fuzzcompile.learning.prepare import filled
-from fuzzcompile.learning.samples import Floats
 from fuzzcompile.tables import Table
 
 

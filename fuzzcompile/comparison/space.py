@@ -10,10 +10,9 @@ from math import prod
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.domain import extent, finite_range, named
-from fuzzcompile.diagnostics import listed, quoted
-from fuzzcompile.learning.columns import refusal
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.diagnostics import listed, quoted, refusal
 from fuzzcompile.model import Input, Model, Term, Variable
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.nodes import propositions

@@ -6,8 +6,9 @@ if petal is high then species is virginica    # support 33%, accuracy 94%
 from dataclasses import replace
 from itertools import count
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.evaluate import column, predictions, reindexed
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.listings.score_words import describe_score, without_score
 from fuzzcompile.model import Model, Output, Rule
 from fuzzcompile.scoring.rulebook import Rulebook

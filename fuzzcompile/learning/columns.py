@@ -4,10 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from fuzzcompile.learning.samples import Floats
-from fuzzcompile.tables.frames import Column, as_text, is_text, label_of, refusal
-
-__all__ = ["categories_of", "indexes", "matrix", "refusal"]
+from fuzzcompile.arrays import Floats
+from fuzzcompile.tables.frames import Column, as_text, is_text, label_of
 
 
 def categories_of(column: Column) -> tuple[str, ...]:

@@ -1,8 +1,8 @@
 """A Dataset in; out, which of its rows are copies of others, and so no test of what they taught."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Indexes
 from fuzzcompile.learning.prepare import Dataset
 
 _PROBED_ROWS = 20_000
@@ -10,7 +10,7 @@ _BY_CHANCE = 0.05  # the matches that a row may expect, if its columns were inde
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, so multiplying by it loses nothing
 
 
-def originals(dataset: Dataset) -> NDArray[np.intp]:
+def originals(dataset: Dataset) -> Indexes:
     """For each row, the first that it copies, or else itself.
 
     Where the columns have so few values that rows match by chance, none counts as a copy.

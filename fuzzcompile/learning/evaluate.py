@@ -8,9 +8,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.codegen.partial import Batch
-from fuzzcompile.diagnostics import Diagnostic, FuzzError
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.diagnostics import refusal
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.model import Model, Output, Variable
 from fuzzcompile.scoring.firing import Firing
 from fuzzcompile.scoring.rulebook import Rulebook
@@ -67,7 +68,7 @@ def refuse_activation(model: Model, work: str) -> None:
     for block in model.blocks:
         if activation := block.activation:
             message = f"cannot {work} rules under the activation method `{activation.method}`"
-            raise FuzzError([Diagnostic(message, help="without one, every rule fires")])
+            raise refusal(message, "without one, every rule fires")
 
 
 _compiled = lru_cache(maxsize=32)(Batch)

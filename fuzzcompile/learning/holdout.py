@@ -5,18 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Floats, Indexes
 from fuzzcompile.diagnostics import counted
 from fuzzcompile.learning.copies import originals
 from fuzzcompile.learning.evaluate import predictions
 from fuzzcompile.learning.options import Options
 from fuzzcompile.learning.prepare import Dataset, filled
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.listings.words import figure
 from fuzzcompile.model import Model
-
-Indexes = NDArray[np.intp]
 
 # Folds, and the rows up to which they are worth their time; past that a fifth is held out.
 _CROSS_VALIDATION = 5, 1_000

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from fuzzcompile.diagnostics import quoted
-from fuzzcompile.learning.columns import refusal
+from fuzzcompile.diagnostics import quoted, refusal
 from fuzzcompile.learning.fitting import fitted
 from fuzzcompile.learning.options import Options
 from fuzzcompile.learning.samples import Progress, Samples

@@ -8,18 +8,18 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fuzzcompile.diagnostics import counted, listed, quoted
+from fuzzcompile.arrays import Floats, Indexes
+from fuzzcompile.diagnostics import counted, listed, quoted, refusal
 from fuzzcompile.learning import screening
-from fuzzcompile.learning.columns import categories_of, indexes, matrix, refusal
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.columns import categories_of, indexes, matrix
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.learning.wording import rounded, tidy_range
 from fuzzcompile.limits import LARGEST_NUMBER
 from fuzzcompile.model import Input, Output
 from fuzzcompile.tables.frames import Column, is_text, label_of, not_numbers
 
-Rows = NDArray[np.intp] | slice
+Rows = Indexes | slice
 
 MOST_COLUMNS = 5_000
 

@@ -3,12 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
-from numpy.typing import NDArray
-
+from fuzzcompile.arrays import Floats, Indexes
 from fuzzcompile.model import Input, Output
-
-Floats = NDArray[np.float64]
 
 Progress = Callable[[str, float], None]
 """Told what is being done, and the share of it that is finished."""
@@ -33,5 +29,5 @@ class Samples:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: NDArray[np.intp]) -> "Samples":
+    def take(self, rows: Indexes) -> "Samples":
         return replace(self, x=self.x[rows], y=self.y[rows])

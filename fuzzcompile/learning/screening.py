@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.diagnostics import listed, quoted
-from fuzzcompile.learning.samples import Floats
 from fuzzcompile.limits import NARROWEST_WIDTH
 from fuzzcompile.model import Input
 from fuzzcompile.tables.frames import Column, is_text

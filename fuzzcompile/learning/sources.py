@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fuzzcompile.diagnostics import counted, listed, quoted
-from fuzzcompile.learning.columns import matrix, refusal
+from fuzzcompile.diagnostics import counted, listed, quoted, refusal
+from fuzzcompile.learning.columns import matrix
 from fuzzcompile.learning.options import Options
 from fuzzcompile.learning.prepare import Dataset, encoded, prepare, rows_with_target
 from fuzzcompile.model import Input, Model, Output, Variable

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding import domain
 from fuzzcompile.model import Input, Variable
 from fuzzcompile.reporting.rendering import shortened, text_width
-from fuzzcompile.tables.cells import Floats
 
 WIDTH, LEFT, RIGHT = 440, 62, 420
 LINE = 19  # from one line of text to the next

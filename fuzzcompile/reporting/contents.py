@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fuzzcompile.analyse import Examination, examine
+from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.reach import Reach, reach
 from fuzzcompile.model import Model
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS
@@ -16,7 +17,6 @@ from fuzzcompile.reporting.rendering import Figure
 from fuzzcompile.reporting.response import Colouring
 from fuzzcompile.scoring.evaluator import Evaluator
 from fuzzcompile.scoring.statistics import Statistics
-from fuzzcompile.tables.cells import Floats
 
 
 @dataclass(frozen=True, slots=True)

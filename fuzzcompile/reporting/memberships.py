@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.model import Formula, Term, Variable
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.terms import corners, degree, landmarks
 from fuzzcompile.reporting import axes
 from fuzzcompile.reporting.axes import LINE, WIDTH, Axis, Key
 from fuzzcompile.reporting.rendering import Figure, figure, text_width
-from fuzzcompile.tables.cells import Floats
 
 _HEIGHT = 120
 _EVEN_PLACES = 181

@@ -9,6 +9,7 @@ from itertools import compress, groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.lower.scene import as_number
 from fuzzcompile.model import Input, Model, Output
 from fuzzcompile.model.accuracy import digits_of
@@ -18,7 +19,6 @@ from fuzzcompile.reporting.axes import LEFT, RIGHT, Axis, Key
 from fuzzcompile.reporting.holes import Hole
 from fuzzcompile.reporting.rendering import Figure, figure
 from fuzzcompile.scoring.evaluator import Evaluator
-from fuzzcompile.tables.cells import Floats
 
 TOP, BOTTOM = 12.0, 282.0
 LINE_BOTTOM, HELD_HEIGHT = 356, 18

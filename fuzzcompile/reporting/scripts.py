@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from markupsafe import Markup
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.codegen.driver import emit
 from fuzzcompile.codegen.frame import arguments
 from fuzzcompile.codegen.javascript import MACHINE, TRACING, text
@@ -11,7 +12,6 @@ from fuzzcompile.codegen.javascript.printing import RESERVED, Data, JavaScriptPr
 from fuzzcompile.lower import lower_with_states
 from fuzzcompile.lower.portrait import lower_portrait
 from fuzzcompile.model import Model
-from fuzzcompile.tables.cells import Floats
 from fuzzcompile.templating import environment
 
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from threading import Lock
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.diagnostics import quoted
 from fuzzcompile.scoring.evaluator import Evaluator
 from fuzzcompile.scoring.summary import Summary, notes_on
-from fuzzcompile.tables.cells import Floats
 
 _MANY_PERCENT = 10  # over a range that goes this far, values that all stay below 1 are suspect
 
@@ -78,7 +77,7 @@ class Answering:
         ]
         return summary
 
-    def _with_previous(self, name: str, values: Floats, unfired: NDArray[np.bool_]) -> Floats:
+    def _with_previous(self, name: str, values: Floats, unfired: Flags) -> Floats:
         history = np.append(self._previous.get(name, np.nan), values)
         answered = np.append(True, ~unfired & ~np.isnan(values))
         latest = history[np.maximum.accumulate(np.where(answered, np.arange(len(history)), 0))]

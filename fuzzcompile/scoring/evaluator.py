@@ -8,11 +8,10 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.codegen.partial import Batch
 from fuzzcompile.model import Model, Output
-from fuzzcompile.tables.cells import Floats
 
 
 class Evaluator:
@@ -25,7 +24,7 @@ class Evaluator:
     def outputs(self, inputs: Sequence[Floats]) -> list[Floats]:
         return self._batch(inputs)
 
-    def unfired(self, place: int, inputs: Sequence[Floats], values: Floats) -> NDArray[np.bool_]:
+    def unfired(self, place: int, inputs: Sequence[Floats], values: Floats) -> Flags:
         """The rows that have an answer if this output has a default, and none if it has not."""
         output = self.model.outputs[place]
         rows = np.isnan(values) if output.default is None else values == _default_of(output)

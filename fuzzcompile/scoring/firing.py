@@ -12,6 +12,7 @@ from functools import partial, reduce
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.kernel.precision import DOUBLE
 from fuzzcompile.model import And, Block, Conclusion, Condition, Is, Operators, Output, Rule, Shape
 from fuzzcompile.model.arithmetic import ARRAYS, Num
@@ -21,7 +22,6 @@ from fuzzcompile.scoring.rulebook import Rulebook, concludes, labels
 from fuzzcompile.scoring.selection import selected
 from fuzzcompile.scoring.truth import truth
 from fuzzcompile.scoring.wide import WIDE, Wide, log_of, plain, wide
-from fuzzcompile.tables.cells import Floats
 
 Rows = NDArray[np.intp]
 
@@ -53,7 +53,7 @@ class Firing:
         self._degrees: dict[tuple[str, str], Num] = {}
         self._levels: dict[str, dict[str, Num]] = {}
         self._totals: dict[str, Num] = {}
-        self._missing: dict[str, NDArray[np.bool_]] = {}
+        self._missing: dict[str, Flags] = {}
 
     def values(self, name: str) -> Floats:
         """As the rules see them: after the default, and within the range."""
@@ -67,14 +67,14 @@ class Firing:
             self._values[name] = np.clip(values, *limits)
         return self._values[name]
 
-    def missing(self, name: str) -> NDArray[np.bool_]:
+    def missing(self, name: str) -> Flags:
         """The rows that lack something which this output needs."""
         if name not in self._missing:
             gaps = (self.lacks(*needed) for needed in self.book.needs[name])
             self._missing[name] = reduce(np.logical_or, gaps, np.zeros(self.size, bool))
         return self._missing[name]
 
-    def lacks(self, name: str, by_activation: bool) -> NDArray[np.bool_]:
+    def lacks(self, name: str, by_activation: bool) -> Flags:
         """An output for which no rule fired has no value, but its activations can be read."""
         return self.missing(name) if by_activation else np.isnan(self.values(name))
 

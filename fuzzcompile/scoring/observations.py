@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.diagnostics import counted, listed, quoted
 from fuzzcompile.model import Model, Output, Variable
 from fuzzcompile.scoring.answering import Answering
 from fuzzcompile.scoring.reading import input_places, read_columns, read_inputs
 from fuzzcompile.tables import cells, open_table
-from fuzzcompile.tables.cells import Converted, Floats
+from fuzzcompile.tables.cells import Converted
 from fuzzcompile.tables.frames import Column, as_text, columns_of, is_text, not_numbers
 from fuzzcompile.tables.names import fault, folded, matching, place_of
 from fuzzcompile.tables.pieces import Piece

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.formats.dsl import rule_text
 from fuzzcompile.model import Output
 from fuzzcompile.scoring.firing import firings
 from fuzzcompile.scoring.rulebook import Rulebook, concludes
 from fuzzcompile.scoring.wide import log_of
-from fuzzcompile.tables.cells import Floats
 from fuzzcompile.tables.writing import NewColumn
 
 _MOST_RULES = 3

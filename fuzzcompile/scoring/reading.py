@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.diagnostics import quoted
 from fuzzcompile.model import Model, Variable
 from fuzzcompile.scoring.answering import Answering
 from fuzzcompile.tables import cells
-from fuzzcompile.tables.cells import Converted, Floats
+from fuzzcompile.tables.cells import Converted
 from fuzzcompile.tables.names import fault, matching, place_of
 from fuzzcompile.tables.pieces import OpenTable, Piece
 

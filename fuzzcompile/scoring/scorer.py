@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.diagnostics import quoted
 from fuzzcompile.files import StrPath
 from fuzzcompile.model import Model
@@ -13,7 +14,6 @@ from fuzzcompile.scoring.reading import input_places, read_inputs
 from fuzzcompile.scoring.rulebook import Rulebook
 from fuzzcompile.scoring.summary import Summary
 from fuzzcompile.tables import open_table
-from fuzzcompile.tables.cells import Floats
 from fuzzcompile.tables.names import folded
 from fuzzcompile.tables.pieces import OpenTable, Piece
 from fuzzcompile.tables.writing import NewColumn, write_extended

@@ -1,20 +1,19 @@
 """An activation method and the logs of a block's strengths in; out, where each rule fires."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.model import Activation
 from fuzzcompile.model.activation import COMPARISONS, band
 from fuzzcompile.model.operators import TIE
-from fuzzcompile.tables.cells import Floats
 
 
-def selected(activation: Activation, logs: Floats) -> NDArray[np.bool_]:
+def selected(activation: Activation, logs: Floats) -> Flags:
     """Both arrays have a line for each rule, and a column for each row of the data."""
     method, (low, high) = activation.method, np.log(band(activation))
     if method == "threshold":
         return np.asarray(COMPARISONS[activation.comparison](logs, low, high))
-    waiting: NDArray[np.bool_] = logs > -np.inf
+    waiting: Flags = logs > -np.inf
     if method == "proportional":
         return waiting
     if method in ("first", "last"):

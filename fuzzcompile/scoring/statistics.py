@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.model import Model, Output
 from fuzzcompile.model.validate import require_valid
 from fuzzcompile.scoring.answering import Answering
@@ -13,7 +14,6 @@ from fuzzcompile.scoring.observations import observe
 from fuzzcompile.scoring.rulebook import Rulebook
 from fuzzcompile.scoring.summary import Summary
 from fuzzcompile.scoring.support import RuleScore, counts_by_share, rule_scores
-from fuzzcompile.tables.cells import Floats
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.model import Output
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.scoring.firing import firings
 from fuzzcompile.scoring.rulebook import Rulebook, concludes
 from fuzzcompile.scoring.wide import plain
-from fuzzcompile.tables.cells import Floats
 
 
 @dataclass(frozen=True, slots=True)

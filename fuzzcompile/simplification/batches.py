@@ -8,8 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fuzzcompile.comparison.answers import Flags
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.model import Model
 from fuzzcompile.simplification.judge import Objection
 from fuzzcompile.simplification.rules.edits import Edit, edited

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.comparison.answers import Answers
 from fuzzcompile.comparison.rows import rows_of, table_for
 from fuzzcompile.comparison.space import Space
@@ -13,7 +14,7 @@ from fuzzcompile.learning import sources
 from fuzzcompile.learning.holdout import held_out
 from fuzzcompile.learning.options import Options
 from fuzzcompile.learning.prepare import Dataset
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.model import Model
 from fuzzcompile.simplification.report import Scores
 from fuzzcompile.tables.names import matching

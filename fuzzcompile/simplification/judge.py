@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzcompile.comparison.answers import Answers, Flags
+from fuzzcompile.arrays import Flags, Floats
+from fuzzcompile.comparison.answers import Answers
 from fuzzcompile.comparison.measure import Pair, affordable, gaps, span_of
 from fuzzcompile.comparison.result import ROUNDING, Comparison
 from fuzzcompile.comparison.space import Space
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.model import Model
 from fuzzcompile.simplification.evidence import Evidence, losses, score_of, target_place
 

@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.comparison.answers import Answers
 from fuzzcompile.comparison.measure import gaps
 from fuzzcompile.comparison.result import Comparison, percent
 from fuzzcompile.learning.evaluate import refuse_activation
-from fuzzcompile.learning.samples import Floats, Progress, Samples, silent
+from fuzzcompile.learning.samples import Progress, Samples, silent
 from fuzzcompile.model import Model
 from fuzzcompile.model.validate import require_valid
 from fuzzcompile.simplification import exact, sets

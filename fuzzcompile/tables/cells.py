@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.diagnostics import FuzzError, quoted
 from fuzzcompile.tables.names import fault, folded
 from fuzzcompile.tables.numerals import (
@@ -22,8 +22,6 @@ from fuzzcompile.tables.numerals import (
     unit_apart,
 )
 from fuzzcompile.tables.pieces import OpenTable, Piece, literal
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, slots=True)

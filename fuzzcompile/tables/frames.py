@@ -9,15 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzcompile.diagnostics import Diagnostic, FuzzError, quoted
+from fuzzcompile.diagnostics import quoted, refusal
 from fuzzcompile.tables.names import distinct
 
 Column = NDArray[Any]
 """Floats with NaN for a gap, or objects that are each a `str` or None."""
-
-
-def refusal(message: str, help: str = "") -> FuzzError:
-    return FuzzError([Diagnostic(message, help=help)])
 
 
 def is_text(column: Column) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.diagnostics import quoted
 from fuzzcompile.files import StrPath
 from fuzzcompile.tables import cells
@@ -82,7 +83,7 @@ def tidied(columns: Mapping[str, NDArray[Any]]) -> Table:
 
 def _numeric_columns(table: OpenTable, places: Sequence[int]) -> dict[int, NDArray[Any]]:
     """Those of the columns that hold numbers."""
-    parts: dict[int, list[cells.Floats]] = {place: [] for place in places}
+    parts: dict[int, list[Floats]] = {place: [] for place in places}
     strays: dict[int, Counter[str]] = {place: Counter() for place in places}
     first: dict[int, tuple[int, str]] = {}
 
@@ -116,7 +117,7 @@ def _is_words(table: OpenTable, place: int, column: cells.Converted) -> bool:
 
 
 def _judge_mixture(
-    table: OpenTable, place: int, values: cells.Floats, strays: Counter[str], row: int, cell: str
+    table: OpenTable, place: int, values: Floats, strays: Counter[str], row: int, cell: str
 ) -> None:
     """Numbers beside text are refused if the text looks like a slip, and else pointed out."""
     good, bad = np.count_nonzero(~np.isnan(values)), strays.total()
@@ -135,9 +136,7 @@ def _without_totals(table: OpenTable, columns: dict[str, NDArray[Any]]) -> dict[
     return columns
 
 
-def ends_in_total(
-    table: OpenTable, last_row: Sequence[str], numeric: Sequence[cells.Floats]
-) -> bool:
+def ends_in_total(table: OpenTable, last_row: Sequence[str], numeric: Sequence[Floats]) -> bool:
     """A last row is to be left out if it both says that it is a total and adds up."""
     labels = [text.strip() for text in last_row if _TOTAL.match(text.strip())]
     filled = [v for v in numeric if len(v) > 2 and np.isfinite(v[-1]) and v[-1]]

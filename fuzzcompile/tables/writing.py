@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from fuzzcompile import files
-from fuzzcompile.tables.cells import Floats, numbers
+from fuzzcompile.arrays import Floats
+from fuzzcompile.tables.cells import numbers
 from fuzzcompile.tables.names import distinct, fault
 from fuzzcompile.tables.numerals import readings
 from fuzzcompile.tables.pieces import OpenTable, Piece, file_literal, literal, scratch_file

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzcompile.learning.classifier.edges import NARROWEST, Edges, Indexes, Singles
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Floats, Indexes
+from fuzzcompile.learning.classifier.edges import NARROWEST, Edges, Singles
 
 
 class Vote(NamedTuple):

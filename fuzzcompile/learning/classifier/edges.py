@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.arrays import Flags, Floats, Indexes
+from fuzzcompile.learning.samples import Samples
 
 Singles = NDArray[np.float32]
-Indexes = NDArray[np.intp]
 
 NARROWEST = 0.05
 """The least width of an edge, in spreads of its column."""
@@ -45,7 +45,7 @@ class Edges:
     column: Indexes
     knots: Floats  # where tuning starts from
     limits: Floats  # the least and greatest value of the column
-    movable: NDArray[np.bool_]  # not on a column of two values
+    movable: Flags  # not on a column of two values
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.classifier.ballot import (
     Ballot,
     class_table,
@@ -18,7 +19,6 @@ from fuzzcompile.learning.classifier.ballot import (
     strengths,
 )
 from fuzzcompile.learning.classifier.edges import NARROWEST, Rows, Singles, ramps
-from fuzzcompile.learning.samples import Floats
 
 WEIGHT_PENALTY = 0.005
 SLOPE_PENALTY = 0.2

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.classifier.edges import candidate_edges, read_rows
 from fuzzcompile.learning.classifier.fitting import assess, tune
 from fuzzcompile.learning.classifier.phrasing import phrase, with_round_knots
 from fuzzcompile.learning.classifier.search import search
-from fuzzcompile.learning.samples import Floats, Progress, Samples, silent
+from fuzzcompile.learning.samples import Progress, Samples, silent
 from fuzzcompile.model import Model
 from fuzzcompile.model.operators import TIE
 

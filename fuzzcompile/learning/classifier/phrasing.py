@@ -5,9 +5,10 @@ from itertools import groupby
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.classifier.ballot import Ballot, Vote
 from fuzzcompile.learning.classifier.edges import Column
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.learning.wording import rounded, term_names
 from fuzzcompile.model import (
     And,

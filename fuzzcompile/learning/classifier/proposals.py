@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.classifier.ballot import (
     Vote,
     class_table,
@@ -11,7 +12,6 @@ from fuzzcompile.learning.classifier.ballot import (
 )
 from fuzzcompile.learning.classifier.edges import ramps
 from fuzzcompile.learning.classifier.fitting import SLOPE_PENALTY, WEIGHT_PENALTY, Effects, Fit
-from fuzzcompile.learning.samples import Floats
 
 _MOST_CONDITIONS = 3
 _MOST_CLASSES = 3

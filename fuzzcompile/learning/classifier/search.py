@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.classifier.ballot import Ballot, Vote
 from fuzzcompile.learning.classifier.edges import Edges, Rows
 from fuzzcompile.learning.classifier.fitting import Fit, assess, tune
 from fuzzcompile.learning.classifier.proposals import Proposals
-from fuzzcompile.learning.samples import Floats, Progress
+from fuzzcompile.learning.samples import Progress
 
 _TRIES = 6  # moves that are tuned before the best is taken
 _BATCHES = 2  # of tries, while none has paid

@@ -10,11 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzcompile.diagnostics import FuzzWarning, counted, listed, quoted
+from fuzzcompile.diagnostics import FuzzWarning, counted, listed, quoted, refusal
 from fuzzcompile.learning.cluster.clustering import CLUSTERINGS
 from fuzzcompile.learning.cluster.envelope import SHAPE_FITS, position
 from fuzzcompile.learning.cluster.estimation import Estimate, Method, estimate
-from fuzzcompile.learning.columns import refusal
 from fuzzcompile.learning.regressor.sugeno import formulas, sugeno_model, typical_outputs
 from fuzzcompile.learning.samples import Progress, Samples, silent
 from fuzzcompile.learning.wording import term_names

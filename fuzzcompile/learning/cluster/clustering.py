@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.cluster.swarm import minimise
-from fuzzcompile.learning.samples import Floats
 
 _ROUNDS = 1000
 _RESTARTS = 4

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import least_squares
 
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.wording import rounded, significant
 from fuzzcompile.model import Shape
 from fuzzcompile.model.arithmetic import ARRAYS

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.cluster.clustering import CLUSTERINGS
 from fuzzcompile.learning.cluster.envelope import fitted_set
 from fuzzcompile.learning.regressor.scaled import Scaled, standardise
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.model import Shape
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.terms import curve

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Floats
 
 _ITERATIONS = 100
 

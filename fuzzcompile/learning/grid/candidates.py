@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Floats, Indexes
 from fuzzcompile.learning.grid.partition import Cells, Partition
-from fuzzcompile.learning.samples import Floats
 
 _SCORING = 1_200_000_000  # cells x rows x inputs: about a second
 _DECIMALS = 12  # sums that agree this far are tied
@@ -19,7 +18,7 @@ class Candidate:
     performance: float = 0.0
 
 
-def proposed(grid: Partition) -> tuple[Cells, NDArray[np.intp]]:
+def proposed(grid: Partition) -> tuple[Cells, Indexes]:
     """The cells that hold a row, and for each row its place among them.
 
     Where scoring them all would take too long, only the fullest are kept; other rows get -1.

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.arrays import Floats, Indexes
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.learning.wording import term_names, tidy_range
 from fuzzcompile.model import And, Condition, Input, Is, Shape, Term
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.operators import T_NORMS
 from fuzzcompile.model.terms import degree
 
-Cells = NDArray[np.intp]
+Cells = Indexes
 """Cells of the grid as rows, with a label's index for each input."""
 
 

@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Floats, Indexes
 from fuzzcompile.diagnostics import counted
 from fuzzcompile.formats.dsl.phrases import rule_text
 from fuzzcompile.learning.grid.candidates import proposed
 from fuzzcompile.learning.grid.finish import Settings, finished, rows_to_score
 from fuzzcompile.learning.grid.partition import Cells, Partition, partition, spaced
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.learning.wording import term_names, tidy_range
 from fuzzcompile.model import Conclusion, Formula, Model, Number, Output, Rule, Term
 
@@ -57,7 +57,7 @@ def wang_mendel(samples: Samples, **options: Any) -> Model:
     return finished(grid.inputs, output, found, "product", samples, settings)
 
 
-def _conclusions(samples: Samples, labels: int) -> tuple[Output, NDArray[np.intp], Floats, Floats]:
+def _conclusions(samples: Samples, labels: int) -> tuple[Output, Indexes, Floats, Floats]:
     """The output, each row's best label and its degree in it, and what each label stands for."""
     output, y = replace(samples.output, aggregation=None, priors=()), samples.y
     if output.categories:

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from fuzzcompile.diagnostics import Diagnostic, FuzzError, quoted
+from fuzzcompile.arrays import Floats
+from fuzzcompile.diagnostics import quoted, refusal
 from fuzzcompile.learning.grid.candidates import Candidate, ranked
 from fuzzcompile.learning.grid.finish import Settings, finished, rows_to_score
 from fuzzcompile.learning.grid.narration import narrated
 from fuzzcompile.learning.grid.partition import Partition, partition
 from fuzzcompile.learning.grid.selection import Selection, non_redundant, top
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.model import Conclusion, Model, Rule
 
 _Select = Callable[[Sequence[Candidate], int, Collection[int]], Selection]
@@ -37,7 +38,7 @@ def _learned(select: _Select, samples: Samples, settings: Settings) -> Model:
     output = replace(samples.output, defuzzifier="strongest", aggregation=None, priors=())
     if not output.categories:
         message = f"this method learns classes, but {quoted(output.name)} is a number"
-        raise FuzzError([Diagnostic(message, help="`wang-mendel` learns numbers on a grid")])
+        raise refusal(message, "`wang-mendel` learns numbers on a grid")
     scored = rows_to_score(samples, settings)
     progress("ranking rules", 0.0)
     grid = partition(scored, settings.labels, to_the_ends=False)

@@ -4,10 +4,11 @@ from itertools import islice
 
 import numpy as np
 
+from fuzzcompile.arrays import Indexes
 from fuzzcompile.learning.regressor.consequents import Fit, fit_consequents, reweigh
 from fuzzcompile.learning.regressor.growth import grow, validated_starts
 from fuzzcompile.learning.regressor.pruning import prune
-from fuzzcompile.learning.regressor.scaled import Indexes, Scaled, standardise
+from fuzzcompile.learning.regressor.scaled import Scaled, standardise
 from fuzzcompile.learning.regressor.sharing import settle
 from fuzzcompile.learning.regressor.tuning import tune
 from fuzzcompile.learning.regressor.writing import to_model

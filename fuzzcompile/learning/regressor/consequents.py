@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg.lapack import dposv
 
+from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.learning.regressor.premises import Premises
-from fuzzcompile.learning.regressor.scaled import Flags, Scaled
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.learning.regressor.scaled import Scaled
 
 _LEAST_NOISE = 1e-8  # keeps the system definite when the fit is exact and inputs are collinear
 _SLOPE_VARIANCE = 1.0  # expected of a standardised slope

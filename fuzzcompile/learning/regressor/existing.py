@@ -8,8 +8,7 @@ from typing import TypeGuard
 
 import numpy as np
 
-from fuzzcompile.diagnostics import listed
-from fuzzcompile.learning.columns import refusal
+from fuzzcompile.diagnostics import listed, refusal
 from fuzzcompile.learning.regressor.consequents import Fit, Penalty, fit_consequents, reweigh
 from fuzzcompile.learning.regressor.premises import ABSENT, Premises
 from fuzzcompile.learning.regressor.scaled import Scaled, standardise

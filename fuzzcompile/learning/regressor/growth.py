@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuzzcompile.arrays import Flags, Floats, Indexes
 from fuzzcompile.learning.regressor.consequents import Fit, Penalty, fit_consequents, reweigh
 from fuzzcompile.learning.regressor.premises import Premises
-from fuzzcompile.learning.regressor.scaled import Flags, Indexes, Scaled
+from fuzzcompile.learning.regressor.scaled import Scaled
 from fuzzcompile.learning.regressor.tuning import tune
-from fuzzcompile.learning.samples import Floats, Progress
+from fuzzcompile.learning.samples import Progress
 
 _STEPS = 30
 _CUTS = np.array([-0.9, 0.0, 0.9])  # in deviations from the mean of a rule's samples

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fuzzcompile.learning.regressor.scaled import Flags, Indexes, Scaled
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Flags, Floats, Indexes
+from fuzzcompile.learning.regressor.scaled import Scaled
 
 ABSENT = -1
 _NEGLIGIBLE = -60.0  # a log share; lower ones would make slow subnormal numbers

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzcompile.arrays import Flags
 from fuzzcompile.learning.regressor.consequents import (
     Fit,
     drop_coefficients,
@@ -12,7 +13,7 @@ from fuzzcompile.learning.regressor.consequents import (
     reweigh,
 )
 from fuzzcompile.learning.regressor.premises import Premises
-from fuzzcompile.learning.regressor.scaled import Flags, Scaled
+from fuzzcompile.learning.regressor.scaled import Scaled
 from fuzzcompile.learning.regressor.sharing import FIRM, settle, share_sets
 from fuzzcompile.learning.regressor.tuning import tune
 

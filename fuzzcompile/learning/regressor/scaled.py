@@ -4,13 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.arrays import Floats, Indexes
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.model import Input
-
-Indexes = NDArray[np.intp]
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzcompile.arrays import Indexes
 from fuzzcompile.learning.regressor.consequents import Fit, fit_consequents
 from fuzzcompile.learning.regressor.premises import Premises
-from fuzzcompile.learning.regressor.scaled import Indexes, Scaled
+from fuzzcompile.learning.regressor.scaled import Scaled
 from fuzzcompile.learning.regressor.tuning import crowded_loss, neighbours, shortfalls, tune
 
 _MOST_TERMS = 7

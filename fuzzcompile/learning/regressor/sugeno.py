@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.regressor.scaled import Scaled
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.learning.wording import rounded, term_names
 from fuzzcompile.model import (
     And,

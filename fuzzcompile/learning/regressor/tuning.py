@@ -7,10 +7,10 @@ centres and widths, and the gradient may treat the consequents as constants.
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
+from fuzzcompile.arrays import Floats, Indexes
 from fuzzcompile.learning.regressor.consequents import Fit, fit_consequents
 from fuzzcompile.learning.regressor.premises import Premises
-from fuzzcompile.learning.regressor.scaled import Indexes, Scaled
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.learning.regressor.scaled import Scaled
 
 _SHARPEST = 12.0
 _SHARPNESS_COST = 2.0  # in error variances; it fades out the conditions that do nothing

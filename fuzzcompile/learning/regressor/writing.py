@@ -6,11 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
+from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.learning.regressor.consequents import Fit, fit_consequents
 from fuzzcompile.learning.regressor.premises import ABSENT
-from fuzzcompile.learning.regressor.scaled import Flags, Scaled
+from fuzzcompile.learning.regressor.scaled import Scaled
 from fuzzcompile.learning.regressor.sugeno import formulas, sugeno_model, typical_outputs
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.learning.wording import rounded, term_names
 from fuzzcompile.model import Condition, Input, Is, Model, Or, Shape, Term
 

@@ -8,10 +8,11 @@ from collections.abc import Collection
 
 import numpy as np
 
-from fuzzcompile.diagnostics import Diagnostic, FuzzError, listed, quoted, suggestion
+from fuzzcompile.arrays import Floats
+from fuzzcompile.diagnostics import Diagnostic, FuzzError, listed, quoted, refusal, suggestion
 from fuzzcompile.learning.evaluate import refuse_activation
 from fuzzcompile.learning.options import CONSTRAINTS, PARTS, Constraints, Part
-from fuzzcompile.learning.samples import Floats, Progress, Samples, silent
+from fuzzcompile.learning.samples import Progress, Samples, silent
 from fuzzcompile.learning.tuning.consequents import LinearKnobs
 from fuzzcompile.learning.tuning.descent import descend, least_squares
 from fuzzcompile.learning.tuning.edits import edited
@@ -122,9 +123,9 @@ def _aligned(model: Model, samples: Samples) -> Samples:
     _require_choices([samples.output.name], outputs, "output")
     names = [variable.name for variable in model.inputs]
     if [variable.name for variable in samples.inputs] != names:
-        raise FuzzError([Diagnostic(f"tuning needs the inputs {listed(names)}, in that order")])
+        raise refusal(f"tuning needs the inputs {listed(names)}, in that order")
     if not len(samples):
-        raise FuzzError([Diagnostic("there are no rows to tune on")])
+        raise refusal("there are no rows to tune on")
     x = samples.x
     for place, (given, own) in enumerate(zip(samples.inputs, model.inputs, strict=True)):
         if given.categories != own.categories:
@@ -140,7 +141,7 @@ def _renumbered(column: Floats, given: Variable, own: Variable) -> Floats:
     if not (given.categories and own.categories):
         kinds = ("a category", "numbers") if own.categories else ("a number", "categories")
         message = f"{quoted(own.name)} is {kinds[0]} in the model, but the data has {kinds[1]}"
-        raise FuzzError([Diagnostic(message)])
+        raise refusal(message)
     present, place = np.unique(column.astype(np.intp), return_inverse=True)
     labels = [given.categories[index] for index in present]
     _require_choices(labels, own.categories, f"category of {quoted(own.name)} called")
@@ -151,4 +152,4 @@ def _require_choices(chosen: Collection[str], known: Collection[str], what: str)
     for name in chosen:
         if name not in known:
             message = f"there is no {what} {quoted(name)}"
-            raise FuzzError([Diagnostic(message, help=suggestion(name, known))])
+            raise refusal(message, suggestion(name, known))

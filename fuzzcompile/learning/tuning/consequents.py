@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.tuning.edits import Edits, TermKey
 from fuzzcompile.learning.tuning.knobs import NARROWEST, Knobs, Numbers, to_digits
 from fuzzcompile.model import Apply, Expression, Formula, Number

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.tuning.consequents import Ladder, LinearKnobs
 from fuzzcompile.learning.tuning.problem import Point, Problem
 

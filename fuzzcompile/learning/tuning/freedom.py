@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.diagnostics import FuzzWarning, listed
 from fuzzcompile.learning.options import Constraints, Part
-from fuzzcompile.learning.samples import Floats
 from fuzzcompile.learning.tuning.consequents import formula_knobs, spread
 from fuzzcompile.learning.tuning.edits import Edits, TermKey
 from fuzzcompile.learning.tuning.knobs import Knobs, Numbers

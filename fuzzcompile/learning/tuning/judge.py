@@ -5,22 +5,22 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fuzzcompile.analyse.expectations import unmet_expectations
+from fuzzcompile.arrays import Flags, Floats, Indexes
 from fuzzcompile.codegen.driver import compile
 from fuzzcompile.diagnostics import FuzzWarning, counted
 from fuzzcompile.learning.evaluate import predictions
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.learning.tuning.network import default_value, upstream
 from fuzzcompile.model import Block, Model
 
 
 class Verdict(NamedTuple):
-    answered: NDArray[np.bool_]  # by rules, rather than by default
+    answered: Flags  # by rules, rather than by default
     costs: Floats  # for each row; a number that has no answer is taken to be the mean
 
-    def gaps(self, before: "Verdict") -> NDArray[np.intp]:
+    def gaps(self, before: "Verdict") -> Indexes:
         return np.flatnonzero(before.answered & ~self.answered)
 
     def is_no_worse(self, before: "Verdict") -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.tuning.edits import Edits
 from fuzzcompile.learning.wording import rounded
 

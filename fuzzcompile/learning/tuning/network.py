@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.tuning.edits import Edits, TermKey, merged, settings_of
 from fuzzcompile.learning.tuning.sampled import POINTS, FiredSet, defuzzified
 from fuzzcompile.model import (

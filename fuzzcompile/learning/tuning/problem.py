@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.tuning.consequents import spread
 from fuzzcompile.learning.tuning.edits import merged
 from fuzzcompile.learning.tuning.knobs import Knobs

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Floats
 from fuzzcompile.model import Definition, Hedge, Output
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.operators import MAXIMA, S_NORMS, T_NORMS, TIE, hedged

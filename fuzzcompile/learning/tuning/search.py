@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fuzzcompile.learning.samples import Floats
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.tuning.problem import Point, Problem
 
 _STEPS = (0.005, 0.015, 0.04, 0.08, 0.14, 0.22, 0.35)

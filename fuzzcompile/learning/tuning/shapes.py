@@ -10,10 +10,9 @@ from itertools import pairwise
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.learning.options import Constraints
-from fuzzcompile.learning.samples import Floats
 from fuzzcompile.learning.tuning.edits import Edits, TermKey
 from fuzzcompile.learning.tuning.knobs import NARROWEST, Knobs, to_digits
 from fuzzcompile.model import Input, Shape, Variable
@@ -115,7 +114,7 @@ class ShapeKnobs(Knobs):
             self._last = values.tobytes(), shapes
         return self._last[1]
 
-    def _holds_an_end(self, variable: Variable) -> NDArray[np.bool_]:
+    def _holds_an_end(self, variable: Variable) -> Flags:
         """The corners with which a term covers an end of the range, and so must stay."""
         held = np.zeros(len(self.start), bool)
         for shape, part, feet in zip(self._shapes.values(), self._parts, self._feet, strict=True):
@@ -131,7 +130,7 @@ class ShapeKnobs(Knobs):
         sizes = self._moves & ((self._role == "width") | self._is_slope)
         start = np.where(self._moves, self.start, 0.0)
 
-        def shifts(groups: Sequence[NDArray[np.bool_]]) -> list[Floats]:
+        def shifts(groups: Sequence[Flags]) -> list[Floats]:
             return [self._span * (group & positions) for group in groups if any(group & positions)]
 
         if positions.any() and (self._moves | self._is_fixed).all():
@@ -152,7 +151,7 @@ class ShapeKnobs(Knobs):
         corner_moves = shifts([(self._owner == term) & (start == at) for term, at in own])
         yield np.array([*shifts(self._foot_places()), *corner_moves, *others])
 
-    def _foot_places(self) -> list[NDArray[np.bool_]]:
+    def _foot_places(self) -> list[Flags]:
         """Which parameters are left feet, and which right. No foot can pass its neighbour's."""
         left, peak, right = self._outline[:, self._owner]
         return [self._moves & (self.start == foot) & (foot != peak) for foot in (left, right)]

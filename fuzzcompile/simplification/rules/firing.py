@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.evaluate import strengths
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.model import Block, Model, Rule
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.simplification.rules.edits import Edit

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from fuzzcompile.diagnostics import Diagnostic, FuzzError, quoted, suggestion
+from fuzzcompile.diagnostics import quoted, refusal, suggestion
 from fuzzcompile.facts.profiles import sets_of
 from fuzzcompile.facts.similarity import similarities
 from fuzzcompile.model import Variable
@@ -19,7 +19,7 @@ def jaccard(variable: Variable, a: str, b: str) -> float:
     for name in (a, b):
         if name not in names:
             message = f"{quoted(variable.name)} has no set {quoted(name)}"
-            raise FuzzError([Diagnostic(message, help=suggestion(name, names))])
+            raise refusal(message, suggestion(name, names))
     first, second = sorted((a, b), key=names.index)
     return 1.0 if a == b else similarities(variable)[first, second]
 
