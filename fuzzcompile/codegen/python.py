@@ -14,7 +14,7 @@ from fuzzcompile.kernel.builder import Machine
 from fuzzcompile.kernel.ir import Operand, Slot, Statement, Store, Table, Value
 
 MACHINE = Machine(
-    unroll_limit=2500,
+    unroll_limit=9000,
     guard_above=3,
     lookup_cost=1,
     update_cost=3,
