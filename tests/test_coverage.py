@@ -174,6 +174,26 @@ def test_gaps_that_supports_do_not_show(text, silent):
         assert math.isnan(fuzzcompile.compile(model).predict(x))
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "if x is power(500) a then y is a\nif x is power(500) b then y is b",
+        "if x is power(500) not c then y is a\nif x is power(500) not d then y is b",
+        "if x is a then y is a at power(500) strength\n"
+        "if x is b then y is b at power(500) strength",
+        "\n".join(f"if {' and '.join([f'x is power(10) {t}'] * 50)} then y is {t}" for t in "ab"),
+    ],
+    ids=["power", "power of not", "power of the strength", "long product"],
+)
+def test_a_proof_holds_for_the_code_where_strengths_are_too_small_for_a_float(rules):
+    shapes = "input x in 0..10\n a = triangle(-1, 0, 5.5)\n b = triangle(4.5, 10, 11)\n"
+    shapes += " c = ramp(0, 5.5)\n d = ramp(10, 4.5)\n"
+    model, found = of_y(f"using and = product\n{shapes}{Y}{rules}")
+    assert found.verdict.outcome == "proved"
+    predict, odds = fuzzcompile.compile(model).predict, (0.501 / 0.499) ** 500
+    assert [predict(x) for x in (4.5, 5, 5.001)] == pytest.approx([0, 0.5, odds / (1 + odds)])
+
+
 def test_an_unclamped_input_is_judged_within_its_range_and_noted_beyond_it():
     _, found = of_y(terms("triangle(-5, 0, 10)", "ramp(0, 10)", "in 0..10 unclamped"))
     assert found.verdict.outcome == "proved"

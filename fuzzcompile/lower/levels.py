@@ -3,9 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-
-import numpy as np
 
 from fuzzcompile.kernel.ir import bounds_of
 from fuzzcompile.kernel.tables import Rows
@@ -13,67 +10,16 @@ from fuzzcompile.kernel.tally import Tally, Total
 from fuzzcompile.lower.rules import fire
 from fuzzcompile.lower.scale import HUGE, Linear, Logarithmic, Scale
 from fuzzcompile.lower.scene import Firing, Scene, term_names
-from fuzzcompile.model import And, Condition, Definition, Hedge, Input, Is, Or, Output, Shape
-from fuzzcompile.model.arithmetic import ARRAYS
+from fuzzcompile.lower.underflow import may_underflow
+from fuzzcompile.model import And, Is, Output, Shape
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import activation_norm
-from fuzzcompile.model.terms import curve
 
 
 @dataclass(frozen=True, slots=True)
 class Levels:
     values: Tally
     logs: Tally | None = None  # where they come for free
-
-
-def _power(hedges: Sequence[Hedge]) -> float:
-    """Near zero, hedges act as this power; `not` leaves nothing near zero."""
-    named = {"not": 0.0, "very": 2.0, "extremely": 2.0}
-    return math.prod(named.get(h, 0.5) if isinstance(h, str) else h for h in hedges)
-
-
-@cache
-def _faintest_log(definition: Definition, low: float, high: float) -> float:
-    kind = curve(definition)
-    if not kind or not isinstance(definition, Shape):
-        return 0.0
-    ends = np.array([low, high])
-    with np.errstate(all="ignore"):
-        if kind.log_degree:
-            return float(np.min(kind.log_degree(ARRAYS, ends, *definition.parameters)))
-        logs = np.log(kind.degree(ARRAYS, ends, *definition.parameters))
-    return float(min(logs[np.isfinite(logs)], default=0.0))
-
-
-def may_underflow(scene: Scene, firings: Sequence[Firing]) -> bool:
-    """Whether the tails of curved terms can multiply to less than a float can hold."""
-
-    def faintest(condition: Condition | None, conjunction: str) -> float:
-        match condition:
-            case Is(name, str(term), hedges, False) if (name, term) in scene.definitions:
-                variable = scene.variables[name]
-                low, high = variable.range or (-1e6, 1e6)
-                spare = 1e3 * (high - low) * (isinstance(variable, Input) and not variable.clamped)
-                least = _faintest_log(scene.definitions[name, term], low - spare, high + spare)
-                return least * _power(hedges)
-            case Is(name, str(), _, True) if name in scene.faint:
-                return -math.inf
-            case And(operands) | Or(operands):
-                parts = [faintest(operand, conjunction) for operand in operands]
-                return (
-                    sum(parts)
-                    if isinstance(condition, And) and conjunction != "min"
-                    else min(parts)
-                )
-        return 0.0
-
-    if not scene.has_curves:
-        return False
-    return any(
-        faintest(f.rule.condition, f.operators.conjunction) * _power(f.conclusion.degree_hedges)
-        < 1.3 * math.log(scene.b.precision.faint)
-        for f in firings
-    )
 
 
 def _logs_are_cheaper(scene: Scene, firings: Sequence[Firing], exponentials: int) -> bool:

@@ -6,10 +6,11 @@ from fuzzcompile.kernel.builder import Machine
 from fuzzcompile.kernel.ir import Kernel
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.classes import winning_class
-from fuzzcompile.lower.levels import activations, may_underflow
+from fuzzcompile.lower.levels import activations
 from fuzzcompile.lower.scene import Scene, as_number
 from fuzzcompile.lower.selection import select
 from fuzzcompile.lower.sets import defuzzified
+from fuzzcompile.lower.underflow import may_underflow
 from fuzzcompile.lower.weighted import weighted
 from fuzzcompile.model import Model, Output
 from fuzzcompile.model.arithmetic import Num

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
 from fuzzcompile.kernel.builder import Builder, Machine
 from fuzzcompile.kernel.ir import Slot
@@ -25,7 +25,7 @@ from fuzzcompile.model import (
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.formulas import names
 from fuzzcompile.model.nodes import propositions
-from fuzzcompile.model.terms import corners, curve
+from fuzzcompile.model.terms import corners
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -178,10 +178,6 @@ class Scene:
             with self.b.reopened(self.b.scopes[0]):
                 self._selections[contest] = self._select(self, contest)
         return self._selections[contest]
-
-    @cached_property
-    def has_curves(self) -> bool:
-        return any(map(curve, self.definitions.values()))
 
     def as_declared(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted(names, key=self._ranks.__getitem__))

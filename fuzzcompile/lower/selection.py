@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from fuzzcompile.kernel.tables import Rows
 from fuzzcompile.kernel.tally import Tally, Total
-from fuzzcompile.lower.levels import may_underflow
 from fuzzcompile.lower.rules import fire
 from fuzzcompile.lower.scale import Linear, Logarithmic, Scale
 from fuzzcompile.lower.scene import Contest, Firing, Scene, Selection
+from fuzzcompile.lower.underflow import may_underflow
 from fuzzcompile.model import Activation
 from fuzzcompile.model.activation import COMPARISONS, band
 from fuzzcompile.model.arithmetic import Num

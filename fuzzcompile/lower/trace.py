@@ -9,12 +9,13 @@ from fuzzcompile.kernel.builder import Builder, Machine
 from fuzzcompile.kernel.ir import Kernel
 from fuzzcompile.kernel.tables import Rows
 from fuzzcompile.kernel.tally import Tally, Total
-from fuzzcompile.lower.levels import activations, may_underflow
+from fuzzcompile.lower.levels import activations
 from fuzzcompile.lower.rules import fire
 from fuzzcompile.lower.scale import Linear, Logarithmic
 from fuzzcompile.lower.scene import Firing, Scene
 from fuzzcompile.lower.selection import select
 from fuzzcompile.lower.sets import leaves_a_mark
+from fuzzcompile.lower.underflow import may_underflow
 from fuzzcompile.model import Input, Is, Model, Output
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.dependencies import evaluation_order
