@@ -77,3 +77,16 @@ def test_single_precision_is_for_micropython_and_for_numbers_that_fit():
         fuzzcompile.emit(model, float32=True)
     with pytest.raises(fuzzcompile.FuzzError, match="too large for float32"):
         fuzzcompile.emit(model, micropython=True, float32=True)
+
+
+@needs_micropython
+def test_categories_ignore_case_and_outer_spaces_unless_that_is_ambiguous():
+    labels = ["Red", '"Été"', '"3"', "ab", "AB"]
+    rules = "".join(f"v{n} = {n}\n" for n in range(5))
+    rules += "".join(f"if c is {label} then y is v{n}\n" for n, label in enumerate(labels))
+    model = fuzzcompile.parse(f"input c in {{{', '.join(labels)}}}\noutput y\n{rules}")
+    rows = [[" rED\t"], ["éTÉ"], [3.0], ["ab"], ["AB"]]
+    assert micropython.run(model, rows) == [(0,), (1,), (2,), (3,), (4,)]
+    for unknown in ("Ab", "blue"):
+        with pytest.raises(fuzzcompile.FuzzError, match="has no category"):
+            micropython.run(model, [[unknown]])

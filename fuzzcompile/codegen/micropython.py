@@ -65,5 +65,13 @@ def module(model: Model, options: Options) -> str:
         tables=constants.definitions,
         uses=constants.words,
         math_names=frozenset(MATH.values()) - {"log1p"},
+        capitals=_capitals(model),
         py=text,
     )
+
+
+def _capitals(model: Model) -> list[tuple[str, str]]:
+    """The capital and small form of each letter beyond ASCII in the inputs' categories."""
+    labels = "".join(label for variable in model.inputs for label in variable.categories)
+    letters = {c for c in labels + labels.upper() if not c.isascii()}
+    return sorted((letter, letter.lower()) for letter in letters if letter != letter.lower())
