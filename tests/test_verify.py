@@ -117,6 +117,27 @@ def test_either_side_of_a_jump_passes_but_nothing_else(sabotage, answer, passes)
     assert ("where rounding decides" in str(found)) == passes
 
 
+PARTITIONS = "input x in {}: a, b\noutput y in {}{}\nif x is a then y is a\nif x is b then y is b"
+FAR = "1000000000..1000000001"
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        (PARTITIONS.format(FAR, "0..1", "\n a = 0\n b = 1"), 1e-8),
+        (PARTITIONS.format("0..1", FAR, ": a, b"), 1e-6),
+        (PARTITIONS.format("0..1", FAR, "\n a = 1000000000\n b = 1000000001"), 1e-4),
+    ],
+    ids=["input", "sets", "formulas"],
+)
+def test_a_range_far_from_zero_is_no_excuse(sabotage, text, error):
+    model = fuzzcompile.parse(text)
+    assert fuzzcompile.verify(model, rows=16).passed
+    low, high = model.inputs[0].range  # inputs at the ends are never nudged, so they are spared
+    sabotage(lambda row, answer: (answer[0] + error * (low < (row[0] or low) < high),))
+    assert not fuzzcompile.verify(model, rows=16).passed
+
+
 def test_the_rows_have_every_breakpoint_and_each_input_missing_and_out_of_range():
     rows = trial_rows(fuzzcompile.load(ROOM), 100, seed=0)
     assert {10, 20, 26, 32, 40, 2.5, 47.5} <= {row[0] for row in rows}

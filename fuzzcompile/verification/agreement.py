@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzcompile.bounding.domain import extent, finite_range
 from fuzzcompile.model import Condition, Definition, Input, Model, Operators, Output
 from fuzzcompile.model.accuracy import EXACT, promised_share
 from fuzzcompile.model.arithmetic import Arithmetic, Num
@@ -20,6 +21,7 @@ from fuzzcompile.model.terms import corners
 from fuzzcompile.reference import Inference, Value
 
 _TRIALS = 12
+_SUM_ULPS = 32  # that a weighted sum may lose
 
 
 class Precision(NamedTuple):
@@ -29,7 +31,7 @@ class Precision(NamedTuple):
     widest_nudge: float  # as a share of an input's range; rounding beyond it is no excuse
 
 
-DOUBLE = Precision(np.float64, EXACT, 1e-200, math.inf)
+DOUBLE = Precision(np.float64, EXACT, 1e-200, 1e-11)
 SINGLE = Precision(np.float32, 1e-4, 1e-20, 1e-5)
 
 
@@ -99,14 +101,19 @@ class Agreement:
 def tolerance(
     model: Model, output: Output, expected: Value, precision: Precision = DOUBLE
 ) -> float:
-    """The promised accuracy in the output's own units. A formula's may grow with its value."""
+    """The promised accuracy in the output's own units, but no finer than its last digits."""
     if output.categories:
         return 0.0
-    width = output.range[1] - output.range[0] if output.range else 1.0
-    finite = isinstance(expected, float) and math.isfinite(expected)
-    if output.defuzzifier not in SET_DEFUZZIFIERS and finite:
-        width = max(width, abs(float(expected or 0)))
-    return width * max(promised_share(model, output), precision.least_share)
+    low, high = finite_range(output) or (0.0, 1.0)
+    share = max(promised_share(model, output), precision.least_share)
+    if not (isinstance(expected, float) and math.isfinite(expected)):
+        return (high - low) * share
+    if output.defuzzifier in SET_DEFUZZIFIERS:
+        return max((high - low) * share, 2 * math.ulp(expected))
+    # A formula may leave the range. A range that is merely far from 0 earns only rounding.
+    size = max(high - low, min(abs(expected), abs(expected - low)))
+    rounding = _SUM_ULPS * float(np.finfo(precision.number).eps) * abs(expected)
+    return max(size * share, min(rounding, size / 1000))
 
 
 def _plain(value: Value) -> Value:
@@ -171,7 +178,7 @@ class _Rounding(_Following):
         exact = [x for term in variable.terms for x, _ in corners(term.definition) or ()]
         if not isinstance(value, float) or value in (*exact, *(variable.range or ())):
             return value
-        low, high = variable.range or (-math.inf, math.inf)
+        low, high = extent(variable)
         most = (high - low) * self.widest_nudge
         return value + min(max(value * self._error(), -most), most)
 
