@@ -38,6 +38,9 @@ class NumpyPrinter(IndentedPrinter):
         "quotient": call("_quotient", 3),
         "search": call("_search", 2),
         "search_steps": Spelling("{0}.take({1}).astype(np.intp)"),
+        "rows_where": Spelling("np.flatnonzero(np.broadcast_to({0}, _size))"),
+        "gather": Spelling("np.broadcast_to({0}, _size)[{1}]"),
+        "scatter": Spelling("np.bincount({1}, {0}, _size)"),
         "item": Spelling("{0}[{1}]"),
     }
 
@@ -122,7 +125,7 @@ class NumpyPrinter(IndentedPrinter):
         ]
 
     def enter(self, condition: Operand) -> str:
-        return f"np.any({self.text(condition)})"
+        return f"np.count_nonzero({self.text(condition)})"
 
     def leave(self, condition: Operand) -> str:
         return f"np.all({self.text(condition)})"

@@ -1,7 +1,7 @@
 """From a curved flank to a table of the area and moment under it, below any level.
 
-Both are measured outwards from the flank's peak, so both grow with the level. Depth is counted
-from the peak too, which leaves no kink there.
+Both are measured outwards from the flank's peak. Depth is counted from the peak too, which leaves
+no kink there.
 """
 
 import math

@@ -7,12 +7,13 @@ That takes one comparison for each crossing of two outlines.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 
 from fuzzcompile.kernel.precision import Precision
+from fuzzcompile.kernel.sparse import add_where
 from fuzzcompile.kernel.tally import Total
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.sets.cubics import Cubics, faintest
@@ -28,8 +29,6 @@ _MOST_COVERS = 400_000  # about 15 MB of code
 _WORK = 80  # steps for one part of a flank
 
 Row = tuple[Num, ...]
-Part = Callable[[Num, Num, Sequence[Num]], tuple[Num, Num]]
-"""From a part's foot and rise, and its stretch's own fields, to the area and moment under it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +81,6 @@ class _Walk(ABC):
 
     curved: bool
     flank_fields: str
-    stretch_fields: str
 
     def __init__(self, fired: Fired, outlines: _Outlines) -> None:
         self.b, self.fired, self.outlines = fired.b, fired, outlines
@@ -105,8 +103,7 @@ class _Walk(ABC):
             for stretch in flank.stretches:
                 entered = len(self.covers), len(self.covers) + len(stretch.covers)
                 self.covers += stretch.covers
-                at_top = self.at_top(stretch.top, fields)
-                self.stretches.append((*entered, stretch.floor, stretch.top, *at_top))
+                self.stretches.append((*entered, stretch.floor, stretch.top))
             peak = float(flank.x[0]) - anchor
             self.flanks.append((start, len(self.stretches), flank.side, peak, *fields))
         return first, len(self.flanks), anchor
@@ -115,13 +112,9 @@ class _Walk(ABC):
     def describe(self, flank: Flank, shape: int, number: int) -> Row:
         """The values of `flank_fields`."""
 
-    def at_top(self, top: float, fields: Row) -> Row:
-        """The values of `stretch_fields`."""
-        return ()
-
     @abstractmethod
-    def measure(self, level: Num, fields: Sequence[Num]) -> Part:
-        """Records what all parts of a flank share, and gives the way to measure one."""
+    def add_part(self, totals: list[Total], fields: Sequence[Num], foot: Num, head: Num) -> None:
+        """Adds what `_sum_parts` sums, for a flank from `foot` up to `head`, if that is higher."""
 
     @contextmanager
     def _each(
@@ -155,7 +148,7 @@ class _Walk(ABC):
         net, area, moment = totals = [Total(b, n) for n in ("net", "own_area", "own_moment")]
         with self._each("flank", names, self.flanks, start, stop) as row:
             start, stop, side, peak, *fields = row
-            rise, under, turning = self._sum_parts(level, start, stop, self.measure(level, fields))
+            rise, under, turning = self._sum_parts(level, start, stop, fields)
             rise = b.hint(side * rise, "rise")
             shifted = b.hint(peak * rise, "shifted")
             net.add(rise)
@@ -163,13 +156,13 @@ class _Walk(ABC):
             moment.add(side * turning + peak * (under + 0.5 * shifted))
         return [total.value for total in totals]
 
-    def _sum_parts(self, level: Num, start: Num, stop: Num, measure: Part) -> list[Num]:
+    def _sum_parts(self, level: Num, start: Num, stop: Num, fields: Sequence[Num]) -> list[Num]:
         """The height of a flank's visible parts, and their area and moment out from its peak."""
-        b, names = self.b, f"start stop floor top {self.stretch_fields}"
+        b, names = self.b, "start stop floor top"
         totals = [Total(b, name) for name in ("rise", "flank_area", "flank_moment")]
         hidden = b.variable("hidden", 0.0)
         with self._each("stretch", names, self.stretches, start, stop) as row:
-            start, stop, floor, top, *fields = row
+            start, stop, floor, top = row
             if self.covers:
                 with self._each("cover", "other leaves", self.covers, start, stop) as cover:
                     other, leaves = cover
@@ -177,53 +170,41 @@ class _Walk(ABC):
                     b.store(hidden, b.minimum(self.fired.level(other), leaves), combine="maximum")
             foot = b.named(b.maximum(b.load(hidden), floor), "foot")
             self._leave_if(foot >= level)
-            rise = b.named(b.minimum(level, top) - foot, "part")
-            with b.guard(rise > 0.0, _WORK, rare=True) as visible:
-                counts = b.hint(b.where(visible, 1.0, 0.0), "visible")
-                for total, value in zip(totals, (rise, *measure(foot, rise, fields)), strict=True):
-                    total.add(counts * value)
+            self.add_part(totals, fields, foot, b.named(b.minimum(level, top), "head"))
         return [total.value for total in totals]
 
 
 class _Straight(_Walk):
-    curved, flank_fields, stretch_fields = False, "height run", ""
+    curved, flank_fields = False, "height run"
 
     def describe(self, flank: Flank, shape: int, number: int) -> Row:
         run = abs(flank.x[-1] - flank.x[0]) / (flank.y[0] - flank.y[-1])
         return float(flank.y[0]), float(run)
 
-    def measure(self, level: Num, fields: Sequence[Num]) -> Part:
+    def add_part(self, totals: list[Total], fields: Sequence[Num], foot: Num, head: Num) -> None:
         b, (height, run) = self.b, fields
-
-        def part(foot: Num, rise: Num, _: Sequence[Num]) -> tuple[Num, Num]:
+        with b.guard(head > foot, _WORK, rare=True):
+            rise = b.hint(b.maximum(head - foot, 0.0), "part")
             spread = b.hint(run * rise, "spread")
             middle = b.hint(run * (height - foot) - 0.5 * spread, "middle")
-            return rise * middle, rise * (0.5 * (middle * middle) + (spread * spread) * (1 / 24))
-
-        return part
+            turning = 0.5 * (middle * middle) + (spread * spread) * (1 / 24)
+            for total, value in zip(totals, (rise, rise * middle, rise * turning), strict=True):
+                total.add(value)
 
 
 class _Curved(_Walk):
-    curved, flank_fields, stretch_fields = True, " ".join(Place._fields), "top_area top_moment"
+    curved, flank_fields = True, " ".join(Place._fields)
 
     def __init__(self, fired: Fired, outlines: _Outlines) -> None:
-        self.read = outlines.cubics.reader(fired.b, fired.output.name)
         super().__init__(fired, outlines)
+        self.read = outlines.cubics.reader(fired.b, fired.output.name)
 
     def describe(self, flank: Flank, shape: int, number: int) -> Row:
         return self.outlines.places[shape, number]
 
-    def at_top(self, top: float, fields: Row) -> Row:
-        return below(self.b, self.read, Place(*fields), top)
+    def add_part(self, totals: list[Total], fields: Sequence[Num], foot: Num, head: Num) -> None:
+        def measure(low: Num, high: Num) -> Row:
+            (a0, m0), (a1, m1) = (below(self.b, self.read, Place(*fields), h) for h in (low, high))
+            return high - low, a1 - a0, m1 - m0
 
-    def measure(self, level: Num, fields: Sequence[Num]) -> Part:
-        b, place = self.b, Place(*fields)
-        at_level = below(b, self.read, place, level)
-
-        def part(foot: Num, rise: Num, at_top: Sequence[Num]) -> tuple[Num, Num]:
-            # Both grow with the level, so the least of two lookups is the lookup at the lesser.
-            ends = zip(at_level, at_top, below(b, self.read, place, foot), strict=True)
-            area, moment = (b.minimum(own, top) - low for own, top, low in ends)
-            return area, moment
-
-        return part
+        add_where(self.b, head > foot, _WORK, totals, measure, foot, head)
