@@ -38,9 +38,9 @@ class NumpyPrinter(IndentedPrinter):
         "quotient": call("_quotient", 3),
         "search": call("_search", 2),
         "search_steps": Spelling("{0}.take({1}).astype(np.intp)"),
-        "rows_where": Spelling("np.flatnonzero(np.broadcast_to({0}, _size))"),
-        "gather": Spelling("np.broadcast_to({0}, _size)[{1}]"),
-        "scatter": Spelling("np.bincount({1}, {0}, _size)"),
+        "rows_where": Spelling("_rows_where({0}, _size)"),
+        "gather": call("_gather", 2),
+        "scatter": Spelling("_scatter({0}, {1}, _size)"),
         "item": Spelling("{0}[{1}]"),
     }
 
