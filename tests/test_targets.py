@@ -69,6 +69,12 @@ def test_tables_and_loops_give_what_unrolled_code_gives(seed, monkeypatch):
     assert_matches_reference(model, "numpy", probe_rows(model, seed, 8))
 
 
+def test_an_activation_shares_degrees_with_the_rules_that_read_it(monkeypatch):
+    monkeypatch.setattr(python, "MACHINE", dataclasses.replace(python.MACHINE, unroll_limit=0))
+    model = random_model(516, kind="sugeno", exotic=False, curved=True, chained=True)
+    assert_matches_reference(model, "python", probe_rows(model, 516, 10))
+
+
 @pytest.mark.parametrize("kind", ["mamdani", "sugeno", "classifier"])
 def test_loops_in_numba(kind, monkeypatch):
     for name in ("SINGLE", "BATCH"):

@@ -50,6 +50,8 @@ def degree_array(scene: Scene, scale: Scale, tests: Sequence[Is]) -> tuple[Slot,
     All outputs share the array, which grows by the tests that are new.
     """
     b = scene.b
+    # An activation fires other rules, which must not find places that are taken but not yet filled.
+    scene.prepare(scale, (test for test in tests if test.by_activation))
     empty = Slot("degrees", "real", 0, (0.0, 0.0))
     array, places = scene.degree_arrays.setdefault(type(scale), (empty, {}))
     new = dict(enumerate((t for t in dict.fromkeys(tests) if t not in places), len(places)))
