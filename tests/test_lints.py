@@ -18,7 +18,7 @@ from fuzzcompile.diagnostics import Source, render_all
 from fuzzcompile.facts.similarity import close_pairs, similarities
 from fuzzcompile.formats import dumps, parse, read
 from fuzzcompile.model import And, Input, Shape, Span, Term
-from fuzzcompile.simplification.exact.rules import edited
+from fuzzcompile.simplification.rule_edits import edited
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"

@@ -12,7 +12,7 @@ from fuzzcompile import FuzzWarning, parse, simplify, simplify_and_report
 from fuzzcompile.cli import main
 from fuzzcompile.model import Shape
 from fuzzcompile.model.nodes import propositions
-from fuzzcompile.simplification.rules.firing import Firing
+from fuzzcompile.simplification.rules.influence import Influence
 from fuzzcompile.simplification.rules.redundant import redundant_rules
 from fuzzcompile.simplification.rules.weak import weak_rules
 
@@ -116,10 +116,10 @@ def test_rules_are_ranked_by_activity_and_by_qr():
     model = parse(
         TWINS + "if x is c and z is far then y is one with 0.001\nif x is c then y is five"
     )
-    firing = Firing(model, np.column_stack(list(rows_for(model, 500).values())))
-    assert weak_rules(firing)[0] == {3: None}
-    assert redundant_rules(firing)[0] in ({2: None}, {4: None})
-    assert {0: None} not in redundant_rules(firing)
+    influence = Influence(model, np.column_stack(list(rows_for(model, 500).values())))
+    assert weak_rules(influence)[0] == {3: None}
+    assert redundant_rules(influence)[0] in ({2: None}, {4: None})
+    assert {0: None} not in redundant_rules(influence)
 
 
 def test_a_weak_rule_and_an_idle_condition_go():

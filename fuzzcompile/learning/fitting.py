@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzcompile.learning.samples import Samples
+from fuzzcompile.learning.samples import Samples, commonest
 from fuzzcompile.learning.wording import rounded
 from fuzzcompile.model import Block, Conclusion, Formula, Input, Model, Number, Rule, Term
 from fuzzcompile.model.nodes import propositions
@@ -17,8 +17,7 @@ def fitted(samples: Samples, learner: Callable[[Samples], Model]) -> Model:
     if not varies.any() or np.ptp(samples.y) == 0:
         return constant_model(samples)
     if not varies.all():
-        inputs = tuple(v for v, wanted in zip(samples.inputs, varies, strict=True) if wanted)
-        samples = replace(samples, inputs=inputs, x=samples.x[:, varies])
+        samples = samples.with_columns(np.flatnonzero(varies).tolist())
     return learner(samples)
 
 
@@ -26,7 +25,7 @@ def constant_model(samples: Samples) -> Model:
     """Always the commonest class or the mean. A model needs an input, so it keeps one unread."""
     output, y = samples.output, samples.y
     if output.categories:
-        term = output.categories[np.bincount(y.astype(np.intp)).argmax()]
+        term = output.categories[commonest(y)]
     else:
         term = "typical"
         mean = Term(term, Formula(Number(rounded(y.mean(), y.std() / 1000))))

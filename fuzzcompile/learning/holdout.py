@@ -12,7 +12,7 @@ from fuzzcompile.learning.copies import originals
 from fuzzcompile.learning.evaluate import predictions
 from fuzzcompile.learning.options import Options
 from fuzzcompile.learning.prepare import Dataset, filled
-from fuzzcompile.learning.samples import Samples
+from fuzzcompile.learning.samples import Samples, commonest
 from fuzzcompile.listings.words import figure
 from fuzzcompile.model import Model
 
@@ -22,7 +22,7 @@ _SLOW_CROSS_VALIDATION = 3, 250
 _MANY_ROWS = 100_000  # from here, the rows held out are not worth learning a second time
 _MOST_HELD = 20_000
 _MOST_LINEAR_INPUTS = 500
-_MEAN = "always the mean"
+_LEARNED, _MEAN = "fuzzy rules", "always the mean"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Score:
 
     def __str__(self) -> str:
         how = f"{self.folds}-fold cross-validation on " if self.folds > 1 else ""
-        scores = {"fuzzy rules": self.value, **self.baselines}
+        scores = {_LEARNED: self.value, **self.baselines}
         shown = (lambda value: f"{value:.1%}") if self.measure == "accuracy" else figure
         width = max(map(len, scores))
         lines = [f"Held-out {self.measure} ({how}{counted(self.rows, 'row')}):"]
@@ -100,9 +100,9 @@ def scored(
             for name, values in joined.items()
         }
         scores = {name: float(np.mean(error**2) ** 0.5) for name, error in errors.items()}
-    unanswered = int((~np.isfinite(joined[""])).sum())
+    unanswered = int((~np.isfinite(joined[_LEARNED])).sum())
     measure = "accuracy" if classes else "RMSE"
-    return Score(measure, scores.pop(""), scores, len(truth), len(parts), unanswered)
+    return Score(measure, scores.pop(_LEARNED), scores, len(truth), len(parts), unanswered)
 
 
 def _fold(
@@ -115,15 +115,14 @@ def _fold(
     test = Samples(
         train.inputs, train.output, filled(train.inputs, dataset.x, held), dataset.y[held]
     )
-    models = {"": learner(train), **rivals}
+    models = {_LEARNED: learner(train), **rivals}
     found = {name: predictions(model, test) for name, model in models.items()}
     return found | _baselines(train, test)
 
 
 def _baselines(train: Samples, test: Samples) -> dict[str, Floats]:
     if train.output.categories:
-        commonest = np.bincount(train.y.astype(np.intp)).argmax()
-        return {"always the commonest class": np.full(len(test), float(commonest))}
+        return {"always the commonest class": np.full(len(test), float(commonest(train.y)))}
     mean = {_MEAN: np.full(len(test), train.y.mean())}
     if sum(len(v.categories) or 1 for v in train.inputs) > _MOST_LINEAR_INPUTS:
         return mean

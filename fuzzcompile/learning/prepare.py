@@ -13,7 +13,7 @@ from fuzzcompile.arrays import Floats, Indexes
 from fuzzcompile.diagnostics import counted, listed, quoted, refusal
 from fuzzcompile.learning import screening
 from fuzzcompile.learning.columns import categories_of, indexes, matrix
-from fuzzcompile.learning.samples import Samples
+from fuzzcompile.learning.samples import Samples, commonest
 from fuzzcompile.learning.wording import rounded, tidy_range
 from fuzzcompile.limits import LARGEST_NUMBER
 from fuzzcompile.model import Input, Output
@@ -200,8 +200,7 @@ def _measured(variable: Input, values: Floats, needs_default: bool) -> Input:
     if not needs_default or variable.default is not None:
         return variable
     if variable.categories:
-        commonest = np.bincount(known.astype(np.intp)).argmax()
-        return replace(variable, default=variable.categories[commonest])
+        return replace(variable, default=variable.categories[commonest(known)])
     # A value that occurs, so that a column of 0 and 1 does not get 0.5.
     lower, median, upper = np.quantile(known, (0.25, 0.5, 0.75), method="lower")
     default = rounded(median, (upper - lower) / 20)

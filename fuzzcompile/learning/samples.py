@@ -1,7 +1,9 @@
 """What every learner learns from: clean numbers, and the variables that they stand for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from fuzzcompile.arrays import Floats, Indexes
 from fuzzcompile.model import Input, Output
@@ -31,3 +33,12 @@ class Samples:
 
     def take(self, rows: Indexes) -> "Samples":
         return replace(self, x=self.x[rows], y=self.y[rows])
+
+    def with_columns(self, places: Sequence[int]) -> "Samples":
+        inputs = tuple(self.inputs[place] for place in places)
+        return replace(self, inputs=inputs, x=self.x[:, places])
+
+
+def commonest(indexes: Floats) -> int:
+    """Of categories or classes. The first wins a tie."""
+    return int(np.bincount(indexes.astype(np.intp)).argmax())

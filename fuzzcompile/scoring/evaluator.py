@@ -11,7 +11,8 @@ import numpy as np
 
 from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.codegen.partial import Batch
-from fuzzcompile.model import Model, Output
+from fuzzcompile.model import Model
+from fuzzcompile.scoring.rulebook import default_value
 
 
 class Evaluator:
@@ -27,7 +28,7 @@ class Evaluator:
     def unfired(self, place: int, inputs: Sequence[Floats], values: Floats) -> Flags:
         """The rows that have an answer if this output has a default, and none if it has not."""
         output = self.model.outputs[place]
-        rows = np.isnan(values) if output.default is None else values == _default_of(output)
+        rows = np.isnan(values) if output.default is None else values == default_value(output)
         if rows.any():
             others = self._opposite(place)([column[rows] for column in inputs])[place]
             rows[rows] = np.isnan(others) != np.isnan(values[rows])
@@ -39,10 +40,3 @@ class Evaluator:
         any_value = (output.categories or output.range or (0.0,))[0]
         outputs[place] = replace(output, default=any_value if output.default is None else None)
         return Batch(replace(self.model, outputs=tuple(outputs)))
-
-
-def _default_of(output: Output) -> float:
-    if output.categories:
-        return output.categories.index(str(output.default))
-    default = float(output.default or 0.0)
-    return float(np.clip(default, *output.range)) if output.clamped and output.range else default

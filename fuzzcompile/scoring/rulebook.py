@@ -1,10 +1,12 @@
 """A model in; out, what firing its rules on columns needs to know beforehand."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
 from fuzzcompile.model import Block, Formula, Model, Output, Rule
+from fuzzcompile.model.editing import definitions_of
 from fuzzcompile.model.formulas import names
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.terms import curve
@@ -16,11 +18,7 @@ _MOST_ROWS = 131_072
 class Rulebook:
     def __init__(self, model: Model) -> None:
         self.model, self.variables = model, model.variables
-        self.definitions = {
-            (variable.name, term.name): term.definition
-            for variable in self.variables.values()
-            for term in variable.terms
-        }
+        self.definitions = definitions_of(model)
         tests = [test for rule in model.rules for test in propositions(rule.condition)]
         uses = Counter((test.variable, test.term) for test in tests)
         self.shared = {term for term, count in uses.items() if count > 1}
@@ -54,6 +52,16 @@ class Rulebook:
                     if isinstance(definition, Formula):
                         needed |= {(name.name, False) for name in names(definition.expression)}
         return found
+
+
+def default_value(output: Output) -> float:
+    """As the emitted code gives it: a class's index, a number held to its range, or else NaN."""
+    if isinstance(output.default, str):
+        return output.categories.index(output.default)
+    if output.default is None:
+        return math.nan
+    low, high = output.range if output.clamped and output.range else (-math.inf, math.inf)
+    return float(min(max(output.default, low), high))
 
 
 def labels(output: Output) -> list[str]:

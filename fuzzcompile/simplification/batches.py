@@ -11,8 +11,8 @@ import numpy as np
 from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.model import Model
 from fuzzcompile.simplification.judge import Objection
-from fuzzcompile.simplification.rules.edits import Edit, edited
-from fuzzcompile.simplification.rules.firing import Firing
+from fuzzcompile.simplification.rule_edits import Edit, edited
+from fuzzcompile.simplification.rules.influence import Influence
 
 _FELT = 0.01  # the share of the strength at a point from which an edit acts there
 _MOST_ATTEMPTS = 40
@@ -20,10 +20,10 @@ _PATIENCE = 6  # failures in a row
 
 
 def make_edits(
-    firing: Firing, edits: Sequence[Edit], attempt: Callable[[Model], Objection | None]
+    influence: Influence, edits: Sequence[Edit], attempt: Callable[[Model], Objection | None]
 ) -> None:
     """`attempt` is given the model with all the edits that passed so far, and some more."""
-    reaches = [_bits(shift > _FELT) for shift in firing.shifts(edits)]
+    reaches = [_bits(shift > _FELT) for shift in influence.shifts(edits)]
     waiting, made = list(range(len(edits))), list[Edit]()
     batch: list[int] = []
     overlap, failures = 1, 0
@@ -32,14 +32,14 @@ def make_edits(
         if not batch or failures == _PATIENCE:
             return
         tried = [edits[each] for each in batch]
-        objection = attempt(edited(firing.model, [*made, *tried]))
+        objection = attempt(edited(influence.model, *made, *tried))
         if objection is None:
             made += tried
             changed = {place for edit in tried for place in edit}
             waiting = [each for each in waiting if changed.isdisjoint(edits[each])]
             batch, overlap, failures = [], overlap if failures else overlap * 2, 0
             continue
-        blamed = {batch[at] for at in _blamed(firing.model, tried, objection.witnesses)}
+        blamed = {batch[at] for at in _blamed(influence.model, tried, objection.witnesses)}
         waiting = [each for each in waiting if each not in blamed]
         batch = (
             [each for each in batch if each not in blamed] if blamed else batch[: len(batch) // 2]
@@ -67,7 +67,7 @@ def _blamed(model: Model, edits: list[Edit], witnesses: Floats) -> set[int]:
         return {0}
     if not len(witnesses):
         return set()
-    shifts = np.array(list(Firing(model, witnesses).shifts(edits)))
+    shifts = np.array(list(Influence(model, witnesses).shifts(edits)))
     return set(shifts.argmax(axis=0)[shifts.any(axis=0)].tolist())
 
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from inspect import unwrap
 from typing import Any
@@ -90,7 +90,7 @@ def simplify_and_report(
         notes += ["the exact passes have no use for the data"] * (data is not None)
         return _result(model, _finished(model, [], options), tuple(notes))
     evidence = None if data is None else read_evidence(model, data, predict, **reading)
-    result = approximated(model, evidence, options, progress)
+    result = _approximated(model, evidence, options, progress)
     if hold_out and evidence and evidence.samples and len(evidence.samples) >= _FEWEST_TO_SPLIT:
         return _with_held_out_score(result, model, evidence.samples, options, progress)
     return result
@@ -103,7 +103,7 @@ def _with_held_out_score(
     if not result.scores or result.exact:
         return result
     evidence, held = split(samples, options.seed)
-    trial = approximated(
+    trial = _approximated(
         replace(original, expectations=()),
         evidence,
         replace(options, drop_inputs=False, proof_seconds=0.0),
@@ -120,31 +120,17 @@ def _with_held_out_score(
     return replace(result, scores=replace(result.scores, held_out=scores), notes=notes)
 
 
-def approximated(
-    model: Model, evidence: Evidence | None, options: Options, progress: Progress = silent
+def _approximated(
+    model: Model, evidence: Evidence | None, options: Options, progress: Progress
 ) -> Simplified:
+    """The longest opening of the search's trail that stands up to the final measurement."""
     bare = replace(model, expectations=())
     judge = Judge(bare, evidence, options.tolerance, options.seed)
-    # Rules joined by `or` could no longer be dropped one by one, so that waits until the end.
-    passes = [each for each in exact.PASSES if unwrap(each[1]) is not with_merged_rules]
-    tidied = list(_exact_stages(bare, passes)) if options.tolerance is not None else []
-    seconds = math.inf if options.tolerance is None else options.search_seconds
-    search = Search(tidied[-1].model if tidied else bare, judge, seconds)
-    notes = list(evidence.notes if evidence else ())
-    if options.tolerance is not None:
-        search.run(options.similarity, progress)
-        if search.out_of_time:
-            notes.append(
-                f"the search stopped at its limit of work, about {seconds:g} s;"
-                " with more search seconds it may find a smaller model"
-            )
-    elif options.similarity is not None:
-        refused = merge_at(search, options.similarity, incomplete=options.incomplete)
-        notes += [f"did not {name}: some inputs would have no firing rule" for name in refused]
+    tidied, searched, notes = _searched(bare, judge, options, progress)
     smallest = sum(size_of(exact.simplified(bare)))
     held = [each for each in model.requirements if not _breaks(model, each, options)]
-    for count in _retreats(len(search.trail)):
-        trail = _finished(bare, tidied + search.trail[:count], options)
+    for count in _retreats(len(searched)):
+        trail = _finished(bare, tidied + searched[:count], options)
         last = trail[-1].model
         if options.tolerance is not None and sum(size_of(last)) >= smallest:
             continue  # the exact passes alone do as well
@@ -162,6 +148,30 @@ def approximated(
             notes += [*result.over_range.notes, *judge.space.notes()]
             return replace(result, model=last, notes=tuple(notes))
     return _result(model, _finished(model, [], options), tuple(notes))
+
+
+def _searched(
+    model: Model, judge: Judge, options: Options, progress: Progress
+) -> tuple[list[Stage], list[Stage], list[str]]:
+    """The exact stages that come first, the approximate ones that follow, and notes."""
+    notes = list(judge.evidence.notes if judge.evidence else ())
+    if options.tolerance is None:
+        assert options.similarity is not None
+        search = Search(model, judge)
+        refused = merge_at(search, options.similarity, incomplete=options.incomplete)
+        notes += [f"did not {name}: some inputs would have no firing rule" for name in refused]
+        return [], search.trail, notes
+    # Rules joined by `or` could no longer be dropped one by one, so that waits until the end.
+    passes = [each for each in exact.PASSES if unwrap(each[1]) is not with_merged_rules]
+    tidied = _exact_stages(model, passes)
+    search = Search(tidied[-1].model if tidied else model, judge, options.search_seconds)
+    search.run(options.similarity, progress)
+    if search.out_of_time:
+        notes.append(
+            f"the search stopped at its limit of work, about {options.search_seconds:g} s;"
+            " with more search seconds it may find a smaller model"
+        )
+    return tidied, search.trail, notes
 
 
 def _retreats(steps: int) -> Iterator[int]:
@@ -188,15 +198,8 @@ def _finished(model: Model, trail: list[Stage], options: Options) -> list[Stage]
     return trail
 
 
-def _exact_stages(
-    model: Model, passes: Sequence[tuple[str, Callable[[Model], Model]]]
-) -> Iterator[Stage]:
-    before = None
-    while model is not before:
-        before = model
-        for name, step in passes:
-            if (smaller := step(model)) != model:
-                yield Stage(name, model := smaller, exact=True)
+def _exact_stages(model: Model, passes: Sequence[exact.Pass]) -> list[Stage]:
+    return [Stage(name, smaller, exact=True) for name, smaller in exact.stages(model, passes)]
 
 
 def _result(original: Model, trail: list[Stage], notes: tuple[str, ...]) -> Simplified:

@@ -9,7 +9,8 @@ from fuzzcompile.learning.samples import Samples
 from fuzzcompile.learning.tuning.judge import without_broken_expectations
 from fuzzcompile.learning.wording import term_names
 from fuzzcompile.model import Model, Shape, Term, Variable
-from fuzzcompile.simplification.sets.editing import renamed, with_terms
+from fuzzcompile.model.editing import with_terms
+from fuzzcompile.simplification.set_edits import renamed
 
 _SCALE = term_names(9)  # every word that the learners use for a set, from lowest to highest
 

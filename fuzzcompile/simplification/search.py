@@ -21,10 +21,10 @@ from fuzzcompile.simplification.exact.unused_terms import without_unused_terms
 from fuzzcompile.simplification.judge import Judge, Objection
 from fuzzcompile.simplification.refit import refit
 from fuzzcompile.simplification.report import REFIT, Stage
+from fuzzcompile.simplification.rule_edits import Edit
 from fuzzcompile.simplification.rules.conditions import idle_conditions
-from fuzzcompile.simplification.rules.edits import Edit
-from fuzzcompile.simplification.rules.firing import Firing
 from fuzzcompile.simplification.rules.indifferent import indifferent_groups, without_input
+from fuzzcompile.simplification.rules.influence import Influence
 from fuzzcompile.simplification.rules.interpolated import without_term
 from fuzzcompile.simplification.rules.redundant import redundant_rules
 from fuzzcompile.simplification.rules.weak import weak_rules
@@ -62,7 +62,10 @@ class Search:
             (MERGE, partial(self._merge, least)),
             (LONE, lambda name: self._try_each(name, [sets.drop_lone_sets])),
             (UNIVERSAL, self._drop_universal),
-            (_INDIFFERENT, partial(self._edit, lambda firing: indifferent_groups(firing.model))),
+            (
+                _INDIFFERENT,
+                partial(self._edit, lambda each: indifferent_groups(each.model)),
+            ),
             ("drop weak rules", partial(self._edit, weak_rules)),
             ("drop rules that others cover (pivoted QR)", partial(self._edit, redundant_rules)),
             (_INDIFFERENT, partial(self._edit, idle_conditions)),
@@ -145,11 +148,11 @@ class Search:
                 return
             passed_over += bool(self.attempt(name, single))
 
-    def _edit(self, offer: Callable[[Firing], list[Edit]], name: str) -> None:
+    def _edit(self, offer: Callable[[Influence], list[Edit]], name: str) -> None:
         focus = self.judge.focus
         answers = focus.answers / np.array(self.judge.spans)[:, None]
-        firing = Firing(self.model, focus.points, answers)
-        make_edits(firing, offer(firing), partial(self.attempt, name))
+        influence = Influence(self.model, focus.points, answers)
+        make_edits(influence, offer(influence), partial(self.attempt, name))
 
 
 def merge_at(search: Search, threshold: float, *, incomplete: bool) -> list[str]:

@@ -59,11 +59,6 @@ def _require(setting: str, value: str, known: Collection[str]) -> None:
         raise refusal(f"the {setting} must be {listed(known, 'or')}, not {quoted(value)}")
 
 
-def _narrowed(samples: Samples, columns: list[int]) -> Samples:
-    inputs = tuple(samples.inputs[column] for column in columns)
-    return replace(samples, inputs=inputs, x=samples.x[:, columns])
-
-
 def _numeric(samples: Samples) -> Samples:
     columns = [column for column, v in enumerate(samples.inputs) if not v.categories]
     if not columns:
@@ -71,7 +66,7 @@ def _numeric(samples: Samples) -> Samples:
     if names := [v.name for v in samples.inputs if v.categories]:
         message = f"clustering takes only numbers, so it leaves out {listed(names)}"
         warnings.warn(message, FuzzWarning, stacklevel=3)
-    return _narrowed(samples, columns)
+    return samples.with_columns(columns)
 
 
 def _selected(samples: Samples, method: Method, progress: Progress) -> Samples:
@@ -83,10 +78,10 @@ def _selected(samples: Samples, method: Method, progress: Progress) -> Samples:
     train, check = samples.take(kept), samples.take(held)
 
     def error(columns: list[int]) -> float:
-        found = estimate(_narrowed(train, columns), method)
+        found = estimate(train.with_columns(columns), method)
         return float(np.mean((found.predict(check.x[:, columns]) - check.y) ** 2))
 
-    return _narrowed(samples, _forward(len(samples.inputs), error, progress))
+    return samples.with_columns(_forward(len(samples.inputs), error, progress))
 
 
 def _forward(count: int, error: Callable[[list[int]], float], progress: Progress) -> list[int]:

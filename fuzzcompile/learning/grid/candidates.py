@@ -1,4 +1,4 @@
-"""A partition and its rows' classes -> the rules that rows propose, ranked by performance index."""
+"""A partition and its rows' classes in; out, the rules that rows propose, the best first."""
 
 from dataclasses import dataclass
 

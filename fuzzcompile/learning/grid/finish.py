@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, FuzzWarning, listed
 from fuzzcompile.learning.evaluate import predictions
-from fuzzcompile.learning.samples import Progress, Samples, silent
+from fuzzcompile.learning.samples import Progress, Samples, commonest, silent
 from fuzzcompile.learning.tuning import Constraints, tune
 from fuzzcompile.learning.wording import rounded
 from fuzzcompile.model import Block, Input, Model, Operators, Output, Rule
@@ -71,7 +71,7 @@ def finished(
     y = unanswered if len(unanswered) else samples.y
     default: str | float
     if output.categories:
-        default = output.categories[np.bincount(y.astype(np.intp)).argmax()]
+        default = output.categories[commonest(y)]
         given = {default, *(rule.conclusions[0].term for rule in rules)}
         if absent := [label for label in output.categories if label not in given]:
             message = f"no rule concludes {listed(absent, 'or')}; more rules or labels may help"

@@ -14,7 +14,7 @@ from fuzzcompile.learning.grid.finish import Settings, finished, rows_to_score
 from fuzzcompile.learning.grid.narration import narrated
 from fuzzcompile.learning.grid.partition import Partition, partition
 from fuzzcompile.learning.grid.selection import Selection, non_redundant, top
-from fuzzcompile.learning.samples import Samples
+from fuzzcompile.learning.samples import Samples, commonest
 from fuzzcompile.model import Conclusion, Model, Rule
 
 _Select = Callable[[Sequence[Candidate], int, Collection[int]], Selection]
@@ -59,8 +59,8 @@ def _learned(select: _Select, samples: Samples, settings: Settings) -> Model:
             trace(line)
     rules = [rule(candidates[rank]) for rank in selection.rules]
     if not rules:  # no cell has a class that outweighs the others
-        commonest = output.categories[np.bincount(samples.y.astype(np.intp)).argmax()]
-        rules = [Rule(None, (Conclusion(output.name, commonest),))]
+        label = output.categories[commonest(samples.y)]
+        rules = [Rule(None, (Conclusion(output.name, label),))]
     return finished(grid.inputs, output, rules, "min", samples, settings)
 
 

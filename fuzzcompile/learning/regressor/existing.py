@@ -3,7 +3,6 @@
 A term that several rules test stays one term, and a slope that is 0 stays 0.
 """
 
-from dataclasses import replace
 from typing import TypeGuard
 
 import numpy as np
@@ -27,19 +26,16 @@ from fuzzcompile.model import (
     Or,
     Rule,
     Shape,
-    Term,
-    Variable,
 )
+from fuzzcompile.model.editing import TermKey, definitions_of, redefined
 from fuzzcompile.model.formulas import as_linear
-
-TermKey = tuple[str, str]  # a variable's name and a term's
 
 _ROUNDED_SHORTFALL = 0.15  # what rounding may leave of sets that were learned apart
 
 
 def why_not_gaussian(model: Model) -> str | None:
     """Why `refit` and `retune` cannot take a model, or None."""
-    output, definitions = model.outputs[0], _definitions(model)
+    output, definitions = model.outputs[0], definitions_of(model)
     if len(model.outputs) > 1 or output.defuzzifier != "weighted_average" or output.aggregation:
         return "it must have one output, a weighted average over its rules"
     if any(block.activation for block in model.blocks):
@@ -77,10 +73,6 @@ def retune(model: Model, samples: Samples, steps: int = 60) -> Model:
     return _rewritten(model, fit, data, dict(zip(keys, shapes, strict=True)))
 
 
-def _definitions(model: Model) -> dict[TermKey, Definition]:
-    return {(v.name, t.name): t.definition for v in model.variables.values() for t in v.terms}
-
-
 def _parts(rule: Rule) -> tuple[Condition, ...]:
     if isinstance(rule.condition, And):
         return rule.condition.operands
@@ -112,18 +104,17 @@ def _seen(model: Model, samples: Samples) -> Samples:
     places = {variable.name: place for place, variable in enumerate(samples.inputs)}
     if missing := [variable.name for variable in model.inputs if variable.name not in places]:
         raise refusal(f"the data have no column for {listed(missing)}")
-    columns = [places[variable.name] for variable in model.inputs]
-    x = samples.x[:, columns]
+    seen = samples.with_columns([places[variable.name] for variable in model.inputs])  # a copy
     for place, variable in enumerate(model.inputs):
         if variable.clamped and variable.range:
-            x[:, place] = np.clip(x[:, place], *variable.range)
-    return replace(samples, inputs=tuple(samples.inputs[column] for column in columns), x=x)
+            seen.x[:, place] = np.clip(seen.x[:, place], *variable.range)
+    return seen
 
 
 def _read(model: Model, samples: Samples) -> tuple[Fit, Scaled, list[TermKey]]:
     if reason := why_not_gaussian(model):
         raise refusal(f"this is not a Gaussian Takagi-Sugeno model: {reason}")
-    data, definitions = standardise(_seen(model, samples)), _definitions(model)
+    data, definitions = standardise(_seen(model, samples)), definitions_of(model)
     columns = {variable.name: column for column, variable in enumerate(data.numbers)}
     count = len(model.rules)
     terms, penalty = np.full((count, len(columns)), ABSENT), Penalty.initial(count, len(columns))
@@ -151,14 +142,5 @@ def _read(model: Model, samples: Samples) -> tuple[Fit, Scaled, list[TermKey]]:
 
 def _rewritten(model: Model, fit: Fit, data: Scaled, shapes: dict[TermKey, Shape]) -> Model:
     concluded = [(rule.conclusions[0].variable, rule.conclusions[0].term) for rule in model.rules]
-    new = _definitions(model) | shapes
-    new.update(zip(concluded, formulas(fit.coefficients, fit.shares, data), strict=True))
-
-    def terms(variable: Variable) -> tuple[Term, ...]:
-        return tuple(replace(t, definition=new[variable.name, t.name]) for t in variable.terms)
-
-    return replace(
-        model,
-        inputs=tuple(replace(variable, terms=terms(variable)) for variable in model.inputs),
-        outputs=tuple(replace(variable, terms=terms(variable)) for variable in model.outputs),
-    )
+    consequents = zip(concluded, formulas(fit.coefficients, fit.shares, data), strict=True)
+    return redefined(model, {**shapes, **dict(consequents)})

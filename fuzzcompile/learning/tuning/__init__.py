@@ -9,7 +9,7 @@ from collections.abc import Collection
 import numpy as np
 
 from fuzzcompile.arrays import Floats
-from fuzzcompile.diagnostics import Diagnostic, FuzzError, listed, quoted, refusal, suggestion
+from fuzzcompile.diagnostics import listed, quoted, refusal, suggestion
 from fuzzcompile.learning.evaluate import refuse_activation
 from fuzzcompile.learning.options import CONSTRAINTS, PARTS, Constraints, Part
 from fuzzcompile.learning.samples import Progress, Samples, silent

@@ -1,4 +1,4 @@
-"""An output's numbers and formulas -> the ways in which they may move."""
+"""An output's numbers and formulas in; out, the ways in which they may move."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzcompile.arrays import Floats
-from fuzzcompile.learning.tuning.edits import Edits, TermKey
+from fuzzcompile.learning.tuning.edits import Edits
 from fuzzcompile.learning.tuning.knobs import NARROWEST, Knobs, Numbers, to_digits
 from fuzzcompile.model import Apply, Expression, Formula, Number
+from fuzzcompile.model.editing import TermKey
 from fuzzcompile.model.formulas import as_linear, linear
 
 

@@ -1,4 +1,4 @@
-"""A problem with a numeric target -> a better point, by least squares and Levenberg-Marquardt."""
+"""A problem with a numeric target in; out, a better point, by Levenberg-Marquardt steps."""
 
 import numpy as np
 

@@ -2,14 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
-from fuzzcompile.model import Definition, Input, Model, Output
-
-TermKey = tuple[str, str]
-"""A variable's name and one of its terms."""
-
-_Variable = TypeVar("_Variable", Input, Output)
+from fuzzcompile.model import Definition, Model
+from fuzzcompile.model.editing import TermKey, definitions_of, redefined
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +17,7 @@ class Edits:
 def settings_of(model: Model) -> Edits:
     """Everything that could be edited, as it stands."""
     return Edits(
-        {(name, t.name): t.definition for name, v in model.variables.items() for t in v.terms},
+        definitions_of(model),
         {place: rule.weight for place, rule in enumerate(model.rules)},
         {output.name: output.priors for output in model.outputs},
     )
@@ -39,22 +34,15 @@ def merged(many: Iterable[Edits]) -> Edits:
 
 
 def edited(model: Model, edits: Edits) -> Model:
-    def redefined(variable: _Variable) -> _Variable:
-        terms = tuple(
-            replace(t, definition=edits.definitions.get((variable.name, t.name), t.definition))
-            for t in variable.terms
-        )
-        return replace(variable, terms=terms)
-
+    model = redefined(model, edits.definitions)
     rules = (
         replace(rule, weight=edits.weights.get(place, rule.weight))
         for place, rule in enumerate(model.rules)
     )
     return replace(
         model,
-        inputs=tuple(map(redefined, model.inputs)),
         outputs=tuple(
-            replace(redefined(output), priors=edits.priors.get(output.name, output.priors))
+            replace(output, priors=edits.priors.get(output.name, output.priors))
             for output in model.outputs
         ),
         blocks=tuple(

@@ -1,4 +1,4 @@
-"""A model and the output to fit -> the knobs that tuning may turn.
+"""A model and the output to fit in; out, the knobs that tuning may turn.
 
 Whatever another output depends on stays as it is, since the data says nothing about that output.
 """
@@ -12,11 +12,12 @@ from fuzzcompile.arrays import Floats
 from fuzzcompile.diagnostics import FuzzWarning, listed
 from fuzzcompile.learning.options import Constraints, Part
 from fuzzcompile.learning.tuning.consequents import formula_knobs, spread
-from fuzzcompile.learning.tuning.edits import Edits, TermKey
+from fuzzcompile.learning.tuning.edits import Edits
 from fuzzcompile.learning.tuning.knobs import Knobs, Numbers
 from fuzzcompile.learning.tuning.network import Network, upstream
 from fuzzcompile.learning.tuning.shapes import ShapeKnobs
 from fuzzcompile.model import Formula, Model, Output, Shape, Variable
+from fuzzcompile.model.editing import TermKey
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.terms import landmarks
 
@@ -39,7 +40,8 @@ def knobs_of(
         for test in propositions(rule.condition)
         if test.term is not None and test.variable != network.target.name
     }
-    shared = held.keys() & {firing.rule for each in network.firings.values() for firing in each}
+    places = {drawn.rule for each in network.drawn.values() for drawn in each}
+    shared = held.keys() & places
     if ("shapes" in parts and frozen & network.readers.keys()) or ("weights" in parts and shared):
         message = f"the terms and rules that also serve {listed(sorted(bystanders))} were not tuned"
         warnings.warn(message, FuzzWarning, stacklevel=3)
@@ -56,7 +58,6 @@ def knobs_of(
                 found += _consequents(network, output, seen[np.isfinite(seen)], constraints)
     if "weights" in parts:
         weights = network.start.settings.weights
-        places = {firing.rule for firings in network.firings.values() for firing in firings}
         heaviest = max(1.0, *weights.values()) if weights else 1.0
         ceiling = 1.0 if heaviest == 1 else 4 * heaviest
         found += [

@@ -1,4 +1,4 @@
-"""A model and all the rows -> what its emitted code really answers, which has the last word."""
+"""A model and all the rows in; out, what its emitted code answers, which has the last word."""
 
 import warnings
 from dataclasses import replace
@@ -12,8 +12,9 @@ from fuzzcompile.codegen.driver import compile
 from fuzzcompile.diagnostics import FuzzWarning, counted
 from fuzzcompile.learning.evaluate import predictions
 from fuzzcompile.learning.samples import Samples
-from fuzzcompile.learning.tuning.network import default_value, upstream
+from fuzzcompile.learning.tuning.network import upstream
 from fuzzcompile.model import Block, Model
+from fuzzcompile.scoring.rulebook import default_value
 
 
 class Verdict(NamedTuple):

@@ -1,4 +1,4 @@
-"""A model and rows -> one output for all rows at once, redoing only what an edit touches."""
+"""A model and rows in; out, one output for all rows, redoing only what an edit touches."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzcompile.arrays import Floats
-from fuzzcompile.learning.tuning.edits import Edits, TermKey, merged, settings_of
+from fuzzcompile.learning.tuning.edits import Edits, merged, settings_of
 from fuzzcompile.learning.tuning.sampled import POINTS, FiredSet, defuzzified
 from fuzzcompile.model import (
     Conclusion,
@@ -24,6 +24,7 @@ from fuzzcompile.model import (
 )
 from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.dependencies import evaluation_order, reads
+from fuzzcompile.model.editing import TermKey
 from fuzzcompile.model.formulas import evaluate
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import (
@@ -33,12 +34,15 @@ from fuzzcompile.model.operators import (
     activation_norm,
     hedged,
 )
+from fuzzcompile.scoring.rulebook import default_value, labels
 from fuzzcompile.scoring.truth import truth
 
 _CALL = 1500  # starting an array operation costs as much as this many elements
 
 
-class Firing(NamedTuple):
+class Drawn(NamedTuple):
+    """A conclusion, and the place of the rule that draws it."""
+
     rule: int
     conclusion: Conclusion
 
@@ -77,13 +81,13 @@ class Network:
         self.work = 0.0  # array elements computed so far: a clock that repeats from run to run
         self._variables, self._sources = model.variables, reads(model)
         self._rules = [(rule, block.operators) for block in model.blocks for rule in block.rules]
-        self.firings: dict[TermKey, list[Firing]] = defaultdict(list)
+        self.drawn: dict[TermKey, list[Drawn]] = defaultdict(list)
         self.readers: dict[TermKey, set[int]] = defaultdict(set)
         for place, (rule, _) in enumerate(self._rules):
             for conclusion in rule.conclusions:
                 if conclusion.variable in needed:
                     key = conclusion.variable, conclusion.term
-                    self.firings[key].append(Firing(place, conclusion))
+                    self.drawn[key].append(Drawn(place, conclusion))
                     for test in propositions(rule.condition):
                         if test.term is not None:
                             self.readers[test.variable, test.term].add(place)
@@ -135,7 +139,7 @@ class Network:
     def level(self, state: State, output: Output, term: str) -> Floats:
         """How strongly rules conclude a term or class."""
         if (key := (output.name, term)) not in state.levels:
-            strengths = [self._strength(state, firing) for firing in self.firings.get(key, ())]
+            strengths = [self._strength(state, drawn) for drawn in self.drawn.get(key, ())]
             state.levels[key] = self._joined(activation_norm(output), strengths)
         return state.levels[key]
 
@@ -170,13 +174,13 @@ class Network:
             return np.zeros(self.rows)
         return reduce(lambda a, b: S_NORMS[norm](ARRAYS, a, b), degrees)
 
-    def _strength(self, state: State, firing: Firing) -> Floats:
-        if firing.rule not in state.truths:
-            rule, operators = self._rules[firing.rule]
-            state.truths[firing.rule] = self._truth(state, rule.condition, operators)
-        held, weight = state.truths[firing.rule], state.settings.weights[firing.rule]
+    def _strength(self, state: State, drawn: Drawn) -> Floats:
+        if drawn.rule not in state.truths:
+            rule, operators = self._rules[drawn.rule]
+            state.truths[drawn.rule] = self._truth(state, rule.condition, operators)
+        held, weight = state.truths[drawn.rule], state.settings.weights[drawn.rule]
         weighted = held if weight == 1 else held * weight
-        strength: Floats = hedged(ARRAYS, firing.conclusion.degree_hedges, weighted)
+        strength: Floats = hedged(ARRAYS, drawn.conclusion.degree_hedges, weighted)
         return strength
 
     def _truth(self, state: State, condition: Condition | None, operators: Operators) -> Num:
@@ -223,14 +227,12 @@ class Network:
         assert output.aggregation
         for key in _keys(output):
             alike = defaultdict(list)
-            for firing in self.firings.get(key, ()):
-                form = firing.conclusion.hedges, self._rules[firing.rule][1].implication
-                alike[form].append(self._strength(state, firing))
+            for drawn in self.drawn.get(key, ()):
+                form = drawn.conclusion.hedges, self._rules[drawn.rule][1].implication
+                alike[form].append(self._strength(state, drawn))
             for (hedges, implication), strengths in alike.items():
-                if output.aggregation == "max" or (output.aggregation, implication) == (
-                    "sum",
-                    "product",
-                ):
+                adds = output.aggregation == "sum" and implication == "product"
+                if adds or output.aggregation == "max":
                     strengths = [self._joined(output.aggregation, strengths)]
                 yield from (FiredSet(key[1], hedges, implication, each) for each in strengths)
 
@@ -245,17 +247,11 @@ class Network:
                 self._spend(4)
                 yield np.where(level > 0, level * state.concluded[key], 0.0)
                 continue
-            by_rule = (self._strength(state, firing) for firing in self.firings.get(key, ()))
+            by_rule = (self._strength(state, drawn) for drawn in self.drawn.get(key, ()))
             for weight in [level] if output.aggregation else by_rule:
                 self._spend(15)
                 value = terms.inverse(ARRAYS, definition, weight, low, high)
                 yield np.where(weight > 0, weight * value, 0.0)
-
-
-def default_value(output: Output) -> float:
-    if isinstance(output.default, str):
-        return output.categories.index(output.default)
-    return np.nan if output.default is None else float(_held(output, output.default))
 
 
 def _held(variable: Variable, value: Num) -> Num:
@@ -263,4 +259,4 @@ def _held(variable: Variable, value: Num) -> Num:
 
 
 def _keys(output: Output) -> list[TermKey]:
-    return [(output.name, label) for label in output.categories or (t.name for t in output.terms)]
+    return [(output.name, label) for label in labels(output)]

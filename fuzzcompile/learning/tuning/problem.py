@@ -1,4 +1,4 @@
-"""Rows, their targets and a model's knobs -> how good any position of those knobs is."""
+"""Rows, their targets and a model's knobs in; out, how good any position of those knobs is."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""An output's fired sets, for many rows -> its value, with each integral taken on a few points.
+"""An output's fired sets for many rows in; out, its value, with integrals taken on a few points.
 
 Close enough to steer a search, and far quicker to set up than the exact integral.
 """

@@ -1,4 +1,4 @@
-"""A problem -> a better point, one move at a time. It needs no slopes, so it can count errors."""
+"""A problem in; out, a better point, one move at a time. Needing no slopes, it can count errors."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A variable's shapes and a level of constraint -> the ways in which their parameters may move.
+"""A variable's shapes and a level of constraint in; out, the ways its parameters may move.
 
 Symmetry and summing to one are kept by the directions on offer: a whole variable shifts and
 stretches, or equal corners move as one. Order and overlap are checked after each move.
@@ -13,10 +13,11 @@ import numpy as np
 
 from fuzzcompile.arrays import Flags, Floats
 from fuzzcompile.learning.options import Constraints
-from fuzzcompile.learning.tuning.edits import Edits, TermKey
+from fuzzcompile.learning.tuning.edits import Edits
 from fuzzcompile.learning.tuning.knobs import NARROWEST, Knobs, to_digits
 from fuzzcompile.model import Input, Shape, Variable
 from fuzzcompile.model.arithmetic import ARRAYS
+from fuzzcompile.model.editing import TermKey
 from fuzzcompile.model.shapes import SHAPES
 from fuzzcompile.model.terms import corners, degree, landmarks, shape_fault, singleton_position
 

@@ -1,6 +1,6 @@
 """A model in, a smaller one out that gives the same outputs for every complete row of inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 from fuzzcompile.model import Model
 from fuzzcompile.simplification.exact.activation import sparing
@@ -14,9 +14,11 @@ from fuzzcompile.simplification.exact.subsumed import without_subsumed_rules
 from fuzzcompile.simplification.exact.unused_inputs import without_unused_inputs
 from fuzzcompile.simplification.exact.unused_terms import without_unused_terms
 
-__all__ = ["PASSES", "simplified", "without_unused_inputs"]
+__all__ = ["PASSES", "simplified", "stages", "without_unused_inputs"]
 
-PASSES: tuple[tuple[str, Callable[[Model], Model]], ...] = (
+Pass = tuple[str, Callable[[Model], Model]]
+
+PASSES: tuple[Pass, ...] = (
     ("merge identical sets", without_identical_sets),
     ("remove rules that never fire", sparing(without_never_firing_rules)),
     ("drop needless conditions", sparing(without_needless_conditions)),
@@ -28,11 +30,19 @@ PASSES: tuple[tuple[str, Callable[[Model], Model]], ...] = (
 )
 
 
-def simplified(model: Model) -> Model:
-    """The model after all passes, repeated until none finds more. Each change makes it smaller."""
-    while True:
+def stages(model: Model, passes: Sequence[Pass] = PASSES) -> Iterator[tuple[str, Model]]:
+    """Each pass that finds something, with its result, until none does. Each result is smaller."""
+    before = None
+    while model is not before:
         before = model
-        for _, apply in PASSES:
-            model = apply(model)
-        if model == before:
-            return model
+        for name, apply in passes:
+            if (smaller := apply(model)) != model:
+                model = smaller
+                yield name, model
+
+
+def simplified(model: Model) -> Model:
+    """The model after the last of the `stages`."""
+    for _, smaller in stages(model):
+        model = smaller
+    return model

@@ -15,7 +15,7 @@ from fuzzcompile.facts.laws import Laws, keeps_zero, within_one
 from fuzzcompile.model import Is, Model
 from fuzzcompile.simplification.exact.anchors import anchors
 from fuzzcompile.simplification.exact.families import Family, families, grids
-from fuzzcompile.simplification.exact.rules import Edits, edited
+from fuzzcompile.simplification.rule_edits import Edit, edited
 
 
 def without_cancelling_conditions(model: Model) -> Model:
@@ -29,7 +29,7 @@ def without_cancelling_conditions(model: Model) -> Model:
     grid_of = grids(model) if found else {}
     sizes = Counter(grid_of.values())
     cancelled = Counter((grid_of.get(place), f.variable) for f in found for place in f.places)
-    edits: Edits = {}
+    edits: Edit = {}
     for family in sorted(found, key=lambda family: family.variable):
         touched = {grid_of[place] for place in family.places if place in grid_of}
         whole = all(cancelled[grid, family.variable] == sizes[grid] for grid in touched)

@@ -15,7 +15,7 @@ from dataclasses import replace
 from fuzzcompile.facts.conditions import Codes, numbered, operands
 from fuzzcompile.facts.laws import Laws
 from fuzzcompile.model import And, Model, Rule
-from fuzzcompile.simplification.exact.rules import Edits, edited, joined_allowances, joined_comments
+from fuzzcompile.simplification.rule_edits import Edit, edited, joined_allowances, joined_comments
 
 
 def without_duplicate_rules(model: Model) -> Model:
@@ -28,7 +28,7 @@ def without_duplicate_rules(model: Model) -> Model:
             alike[False, (condition, drawn, operators, rule.weight)].append(place)
         elif len(drawn) == len(rule.conclusions) and laws.all_add(rule, operators):
             alike[True, (condition, drawn, operators)].append(place)
-    edits: Edits = {}
+    edits: Edit = {}
     for (adds, _), (first, *repeats) in alike.items():
         if repeats and (merged := _merged([rules[place] for place in (first, *repeats)], adds)):
             edits |= {first: merged, **dict.fromkeys(repeats)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from fuzzcompile.facts.conditions import Codes, numbered, operands
 from fuzzcompile.model import And, Condition, Is, Model, Operators, Or, Rule
-from fuzzcompile.simplification.exact.rules import Edits, joined, joined_allowances, joined_comments
+from fuzzcompile.simplification.rule_edits import Edit, joined, joined_allowances, joined_comments
 
 _WIDEST = 100  # conditions in a rule; the index grows with their square
 # A small grid is worth keeping while it prints as a table, and a large one while it is looked up.
@@ -28,7 +28,7 @@ class Family:
         parts.remove(self.differing[0])
         return parts
 
-    def as_one_rule(self, instead: Condition | None) -> Edits:
+    def as_one_rule(self, instead: Condition | None) -> Edit:
         """The first rule, with `instead` in the place of its own part, stands for all."""
         parts = operands(And, self.rules[0].condition)
         at = parts.index(self.differing[0])

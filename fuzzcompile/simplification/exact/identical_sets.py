@@ -12,20 +12,21 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import TypeVar
 
-from fuzzcompile.model import Condition, Formula, Input, Is, Model, Not, Output, Term
+from fuzzcompile.model import Formula, Input, Model, Output, Term
+from fuzzcompile.model.editing import TermKey
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import WEIGHTED_DEFUZZIFIERS
 from fuzzcompile.model.terms import corners
-from fuzzcompile.simplification.exact.rules import Edits, edited, joined_allowances, joined_comments
+from fuzzcompile.simplification.rule_edits import joined_allowances, joined_comments
+from fuzzcompile.simplification.set_edits import redirected
 
-Names = dict[tuple[str, str | None], str]
 V = TypeVar("V", Input, Output)
 
 
 def without_identical_sets(model: Model) -> Model:
     tests = (test for rule in model.rules for test in propositions(rule.condition))
     activated = {(test.variable, test.term) for test in tests if test.by_activation}
-    names: Names = {}
+    names: dict[TermKey, str] = {}
 
     def merged(variable: V) -> V:
         alike: dict[Hashable, list[Term]] = defaultdict(list)
@@ -44,12 +45,7 @@ def without_identical_sets(model: Model) -> Model:
     inputs, outputs = tuple(map(merged, model.inputs)), tuple(map(merged, model.outputs))
     if not names:
         return model
-    edits: Edits = {}
-    for place, rule in enumerate(model.rules):
-        drawn = (replace(c, term=names.get((c.variable, c.term), c.term)) for c in rule.conclusions)
-        condition = rule.condition and _renamed(rule.condition, names)
-        edits[place] = replace(rule, condition=condition, conclusions=tuple(drawn))
-    return edited(replace(model, inputs=inputs, outputs=outputs), edits)
+    return redirected(replace(model, inputs=inputs, outputs=outputs), names)
 
 
 def _counts_by_name(variable: Input | Output, term: Term) -> bool:
@@ -57,12 +53,3 @@ def _counts_by_name(variable: Input | Output, term: Term) -> bool:
         return False
     is_linear = variable.aggregation == "sum" and isinstance(term.definition, Formula)
     return variable.aggregation is not None and not is_linear
-
-
-def _renamed(condition: Condition, names: Names) -> Condition:
-    if isinstance(condition, Is):
-        name = names.get((condition.variable, condition.term))
-        return replace(condition, term=name) if name else condition
-    if isinstance(condition, Not):
-        return replace(condition, operand=_renamed(condition.operand, names))
-    return replace(condition, operands=tuple(_renamed(part, names) for part in condition.operands))

@@ -12,14 +12,14 @@ from fuzzcompile.facts.conditions import operands
 from fuzzcompile.facts.laws import Laws
 from fuzzcompile.model import Is, Model, Or
 from fuzzcompile.simplification.exact.families import Family, families, grids
-from fuzzcompile.simplification.exact.rules import Edits, edited, joined
+from fuzzcompile.simplification.rule_edits import Edit, edited, joined
 
 
 def with_merged_rules(model: Model) -> Model:
     laws = Laws(model)
     found = [family for family in families(model) if _merges(family, laws)]
     in_grid = grids(model).keys() if found else {}.keys()
-    edits: Edits = {}
+    edits: Edit = {}
     for family in sorted(found, key=lambda family: -len(family.places)):
         if in_grid.isdisjoint(family.places) and edits.keys().isdisjoint(family.places):
             ways = [way for part in family.differing for way in operands(Or, part)]

@@ -14,12 +14,12 @@ from fuzzcompile.facts.degrees import Degrees
 from fuzzcompile.facts.laws import within_one
 from fuzzcompile.model import And, Condition, Is, Model, Not, Operators, Or
 from fuzzcompile.simplification.exact.anchors import anchors
-from fuzzcompile.simplification.exact.rules import Edits, edited, joined
+from fuzzcompile.simplification.rule_edits import Edit, edited, joined
 
 
 def without_needless_conditions(model: Model) -> Model:
     degrees, fixed = Degrees(model), anchors(model)
-    edits: Edits = {}
+    edits: Edit = {}
     for place, rule, operators in numbered(model):
         if rule.condition and place not in fixed:
             lean = _lean(rule.condition, operators, degrees)

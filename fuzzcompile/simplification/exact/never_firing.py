@@ -13,12 +13,12 @@ from fuzzcompile.facts.degrees import Degrees
 from fuzzcompile.facts.laws import keeps_zero
 from fuzzcompile.model import Model
 from fuzzcompile.simplification.exact.anchors import anchors
-from fuzzcompile.simplification.exact.rules import Edits, edited
+from fuzzcompile.simplification.rule_edits import Edit, edited
 
 
 def without_never_firing_rules(model: Model) -> Model:
     degrees, fixed = Degrees(model), anchors(model)
-    edits: Edits = {}
+    edits: Edit = {}
     for place, rule in enumerate(model.rules):
         if place not in fixed and (rule.weight == 0 or degrees.never(rule.condition)):
             kept = tuple(c for c in rule.conclusions if not keeps_zero(c.degree_hedges))

@@ -11,12 +11,12 @@ from dataclasses import replace
 from fuzzcompile.facts.subsumption import subsumptions
 from fuzzcompile.model import Model
 from fuzzcompile.simplification.exact.anchors import anchors
-from fuzzcompile.simplification.exact.rules import Edits, edited
+from fuzzcompile.simplification.rule_edits import Edit, edited
 
 
 def without_subsumed_rules(model: Model) -> Model:
     rules = model.rules
-    edits: Edits = {}
+    edits: Edit = {}
     for place, conclusion, _ in subsumptions(model, anchors(model)):
         if rule := edits.get(place, rules[place]):
             kept = tuple(each for each in rule.conclusions if each != conclusion)

@@ -12,22 +12,22 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzcompile.model import And, Condition, Not, Or
-from fuzzcompile.simplification.rules.edits import Edit
-from fuzzcompile.simplification.rules.firing import Firing
+from fuzzcompile.simplification.rule_edits import Edit
+from fuzzcompile.simplification.rules.influence import Influence
 
 _LEAST_DISAGREEMENT = 0.02
 
 
-def idle_conditions(firing: Firing) -> list[Edit]:
-    edits = [
+def idle_conditions(influence: Influence) -> list[Edit]:
+    edits: list[Edit] = [
         {place: replace(rule, condition=shorter)}
-        for place, rule in enumerate(firing.model.rules)
+        for place, rule in enumerate(influence.model.rules)
         if rule.condition
         for shorter in _shorter(rule.condition)
     ]
-    answers, strongest = firing.answers, firing.strengths.argmax(axis=0)
+    answers, strongest = influence.answers, influence.strengths.argmax(axis=0)
     harms = []
-    for (place,), shift in zip(edits, firing.shifts(edits), strict=True):
+    for (place,), shift in zip(edits, influence.shifts(edits), strict=True):
         apart = np.nan_to_num(np.abs(answers - answers[:, [strongest[place]]]), nan=1.0)
         harm = shift * np.clip(apart.max(axis=0), _LEAST_DISAGREEMENT, 1.0)
         harms.append(np.mean(harm**2))

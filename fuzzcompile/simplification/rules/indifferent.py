@@ -7,14 +7,15 @@ if x is high and z is low then y is low    ->    if z is low then y is low
 from collections import defaultdict
 from dataclasses import replace
 
-from fuzzcompile.model import And, Model, Rule
+from fuzzcompile.facts.conditions import numbered, operands
+from fuzzcompile.model import And, Model
 from fuzzcompile.model.nodes import propositions
-from fuzzcompile.simplification.rules.edits import Edit, conjuncts, edited
+from fuzzcompile.simplification.rule_edits import Edit, edited, joined
 
 
 def without_input(model: Model, name: str) -> Model:
     """No rule requires anything of this input, and rules that become equal are one."""
-    return edited(model, _joins(model, name))
+    return edited(model, *_joins(model, name))
 
 
 def indifferent_groups(model: Model) -> list[Edit]:
@@ -32,14 +33,12 @@ def indifferent_groups(model: Model) -> list[Edit]:
 
 
 def _joins(model: Model, name: str) -> list[Edit]:
-    groups: dict[object, dict[int, Rule | None]] = {}
-    rules = ((rule, block.operators) for block in model.blocks for rule in block.rules)
-    for place, (rule, operators) in enumerate(rules):
-        parts = conjuncts(rule.condition)
+    groups: dict[object, Edit] = {}
+    for place, rule, operators in numbered(model):
+        parts = operands(And, rule.condition)
         rest = tuple(p for p in parts if {test.variable for test in propositions(p)} != {name})
         if len(rest) < len(parts):
             key = frozenset(rest), rule.conclusions, rule.weight, operators
             group = groups.setdefault(key, {})
-            condition = And(rest) if rest[1:] else next(iter(rest), None)
-            group[place] = None if group else replace(rule, condition=condition)
+            group[place] = None if group else replace(rule, condition=joined(And, rest))
     return list(groups.values())

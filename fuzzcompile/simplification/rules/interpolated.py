@@ -8,10 +8,11 @@ if x is high then y is 10           if x is high then y is 10
 from dataclasses import replace
 from math import isfinite, sqrt
 
-from fuzzcompile.model import Input, Is, Model, Shape
+from fuzzcompile.facts.conditions import operands
+from fuzzcompile.model import And, Input, Is, Model, Shape
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.terms import shape_fault
-from fuzzcompile.simplification.rules.edits import conjuncts, edited
+from fuzzcompile.simplification.rule_edits import edited
 
 # The shapes that can be widened, and which parameters are the two ends of their top.
 _TOPS = {
@@ -30,7 +31,9 @@ def without_term(model: Model, name: str, term: str) -> Model:
     variable = model.variables[name]
     assert isinstance(variable, Input)
     widened = _widened_neighbours(variable, term)
-    conditions = [frozenset(conjuncts(rule.condition)) for rule in model.rules] if widened else []
+    conditions = (
+        [frozenset(operands(And, rule.condition)) for rule in model.rules] if widened else []
+    )
     test, known, places = Is(name, term), set(conditions), []
     for place, parts in enumerate(conditions):
         tests = (each for part in parts for each in propositions(part))
@@ -45,7 +48,7 @@ def without_term(model: Model, name: str, term: str) -> Model:
         replace(each, definition=widened.get(each.name, each.definition)) for each in kept
     )
     inputs = tuple(replace(v, terms=terms) if v is variable else v for v in model.inputs)
-    return edited(replace(model, inputs=inputs), [dict.fromkeys(places)])
+    return edited(replace(model, inputs=inputs), dict.fromkeys(places))
 
 
 def _widened_neighbours(variable: Input, gone: str) -> dict[str, Shape]:

@@ -8,16 +8,16 @@ Pivoted QR of the firing matrix takes next the column that those already taken e
 
 import numpy as np
 
-from fuzzcompile.simplification.rules.edits import Edit
-from fuzzcompile.simplification.rules.firing import Firing
+from fuzzcompile.simplification.rule_edits import Edit
+from fuzzcompile.simplification.rules.influence import Influence
 
 _EXPLAINED = 0.75  # the most that may be left of a column's length
 
 
-def redundant_rules(firing: Firing) -> list[Edit]:
+def redundant_rules(influence: Influence) -> list[Edit]:
     from scipy.linalg import qr
 
-    shares = firing.shares
+    shares = influence.shares
     triangle, order = qr(shares, mode="r", pivoting=True)
     left = np.zeros(len(order))
     left[: min(triangle.shape)] = np.abs(np.diag(triangle))

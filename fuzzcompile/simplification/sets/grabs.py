@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from fuzzcompile.facts.usage import uses
-from fuzzcompile.learning.tuning.edits import TermKey
 from fuzzcompile.model import Model, Variable
-from fuzzcompile.simplification.sets.editing import merged
+from fuzzcompile.model.editing import TermKey
+from fuzzcompile.simplification.set_edits import merged
 from fuzzcompile.simplification.sets.similarity import similarity_graph
 
 if TYPE_CHECKING:

@@ -8,9 +8,10 @@ Exact under a product and a weighted average, wherever the set is above 0; other
 
 from collections import defaultdict
 
+from fuzzcompile.facts.conditions import operands
 from fuzzcompile.model import And, Condition, Is, Model
 from fuzzcompile.model.nodes import propositions
-from fuzzcompile.simplification.sets.editing import without_tests
+from fuzzcompile.simplification.set_edits import without_tests
 
 
 def drop_lone_sets(model: Model) -> Model:
@@ -37,6 +38,4 @@ def drop_lone_sets(model: Model) -> Model:
 
 
 def _required(condition: Condition | None) -> set[Is]:
-    if isinstance(condition, And):
-        return {test for operand in condition.operands for test in _required(operand)}
-    return {condition} if isinstance(condition, Is) else set()
+    return {part for part in operands(And, condition) if isinstance(part, Is)}

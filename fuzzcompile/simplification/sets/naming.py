@@ -13,9 +13,10 @@ import numpy as np
 from fuzzcompile.facts.profiles import MOST_SETS, profiles
 from fuzzcompile.learning.wording import term_names
 from fuzzcompile.model import Formula, Model, Term, Variable
+from fuzzcompile.model.editing import with_terms
 from fuzzcompile.model.formulas import as_linear
 from fuzzcompile.model.terms import singleton_position
-from fuzzcompile.simplification.sets.editing import renamed, with_terms
+from fuzzcompile.simplification.set_edits import renamed
 
 _NUMBERED = re.compile(r"(?i:((in|out)(put)?_?\d+_?)?(mf|cluster|term|set)[_ ]?\d+)|t\d+")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fuzzcompile.facts.similarity import similarities
 from fuzzcompile.facts.usage import uses
 from fuzzcompile.model import Model
-from fuzzcompile.simplification.sets.editing import merged
+from fuzzcompile.simplification.set_edits import merged
 
 
 def single_merges(model: Model, threshold: float = 0.0) -> Iterator[Model]:

@@ -11,7 +11,7 @@ from fuzzcompile.facts.profiles import profiles
 from fuzzcompile.model import Is, Model
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.operators import hedged
-from fuzzcompile.simplification.sets.editing import without_tests
+from fuzzcompile.simplification.set_edits import without_tests
 
 
 def drop_universal_sets(model: Model, threshold: float) -> Model:

@@ -10,14 +10,14 @@ from fuzzcompile.learning.evaluate import strengths
 from fuzzcompile.learning.samples import Samples
 from fuzzcompile.model import Block, Model, Rule
 from fuzzcompile.model.nodes import propositions
-from fuzzcompile.simplification.rules.edits import Edit
+from fuzzcompile.simplification.rule_edits import Edit
 
 _MOST_CELLS = 8_000_000
 _MOST_POINTS = 8192
 _AT_ONCE = 256
 
 
-class Firing:
+class Influence:
     """`answers` are about the model's own, a row for each output, as shares of its range."""
 
     def __init__(self, model: Model, points: Floats, answers: Floats | None = None) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from fuzzcompile.facts.usage import uses
-from fuzzcompile.learning.tuning.edits import TermKey
 from fuzzcompile.model import And, Condition, Is, Model, Not, Or, Rule, Term, Variable
+from fuzzcompile.model.editing import TermKey, with_terms
+from fuzzcompile.simplification.rule_edits import joined
 
 
 def merged(model: Model, keepers: Mapping[TermKey, str]) -> Model:
     """Each of these sets is gone, and the rules name its keeper."""
-    return _without_terms(_redirected(model, keepers), keepers)
+    return _without_terms(redirected(model, keepers), keepers)
 
 
 def renamed(model: Model, names: Mapping[TermKey, str]) -> Model:
@@ -20,7 +21,7 @@ def renamed(model: Model, names: Mapping[TermKey, str]) -> Model:
             for term in variable.terms
         )
 
-    return with_terms(_redirected(model, names), terms)
+    return with_terms(redirected(model, names), terms)
 
 
 def without_tests(model: Model, holds: Callable[[Is], bool]) -> Model:
@@ -34,21 +35,13 @@ def without_tests(model: Model, holds: Callable[[Is], bool]) -> Model:
                 kept = tuple(part for operand in operands if (part := rest(operand)))
                 if isinstance(condition, Or) and len(kept) < len(operands):
                     return None
-                return replace(condition, operands=kept) if kept[1:] else next(iter(kept), None)
+                return joined(type(condition), kept)
         return condition
 
     shorter = _with_rules(model, lambda rule: replace(rule, condition=rest(rule.condition)))
     inputs = {variable.name for variable in model.inputs}
     unread = uses(model).keys() - uses(shorter).keys()
     return _without_terms(shorter, {key for key in unread if key[0] in inputs})
-
-
-def with_terms(model: Model, terms: Callable[[Variable], tuple[Term, ...]]) -> Model:
-    return replace(
-        model,
-        inputs=tuple(replace(variable, terms=terms(variable)) for variable in model.inputs),
-        outputs=tuple(replace(variable, terms=terms(variable)) for variable in model.outputs),
-    )
 
 
 def _without_terms(model: Model, gone: Collection[TermKey]) -> Model:
@@ -60,7 +53,9 @@ def _with_rules(model: Model, change: Callable[[Rule], Rule]) -> Model:
     return replace(model, blocks=tuple(blocks))
 
 
-def _redirected(model: Model, names: Mapping[TermKey, str]) -> Model:
+def redirected(model: Model, names: Mapping[TermKey, str]) -> Model:
+    """The rules name other terms, and the variables stay as they are."""
+
     def tested(condition: Condition) -> Condition:
         match condition:
             case Is(variable, str(term)) if (variable, term) in names:

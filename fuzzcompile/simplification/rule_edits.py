@@ -1,22 +1,23 @@
-"""What the passes share about rules: how to join and edit them."""
+"""A model and edits to its rules in; out, the edited model. Also joins the parts of rules."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 
 from fuzzcompile.model import Allowance, And, Condition, Model, Or, Rule, Term
 
-Edits = dict[int, Rule | None]
+Edit = dict[int, Rule | None]
 """By place in `model.rules`: the rule to put there, or None to remove it."""
 
 
-def edited(model: Model, edits: Mapping[int, Rule | None]) -> Model:
+def edited(model: Model, *edits: Edit) -> Model:
     """A block that loses its last rule goes too, unless it has a comment."""
-    if not edits:
+    changes = {place: rule for edit in edits for place, rule in edit.items()}
+    if not changes:
         return model
     places, blocks = count(), []
     for block in model.blocks:
-        rules = tuple(new for rule in block.rules if (new := edits.get(next(places), rule)))
+        rules = tuple(new for rule in block.rules if (new := changes.get(next(places), rule)))
         if rules or block.comment or not block.rules:
             blocks.append(replace(block, rules=rules))
     return replace(model, blocks=tuple(blocks))
