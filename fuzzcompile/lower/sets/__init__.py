@@ -28,6 +28,7 @@ from fuzzcompile.lower.sets.quadrature import centroid_by_constants, centroid_by
 from fuzzcompile.lower.sets.sampled import from_samples
 from fuzzcompile.lower.sets.singletons import from_singletons
 from fuzzcompile.lower.sets.stretches import by_kinks
+from fuzzcompile.lower.sets.sums import by_knots
 from fuzzcompile.lower.sets.visible import bisector_by_parts, centroid_by_parts
 from fuzzcompile.lower.turns import turns
 from fuzzcompile.model import Conclusion, Output
@@ -45,12 +46,13 @@ _WAYS: dict[str, tuple[Callable[[Fired], Answer | None], ...]] = {
         centroid_by_envelope,
         by_kinks,
         centroid_by_parts,
+        by_knots,
         centroid_by_quadrature,
     ),
-    "bisector": (bisector_by_cells, by_kinks, bisector_by_parts, bisector_by_panels),
-    "mean_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks),
-    "smallest_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks),
-    "largest_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks),
+    "bisector": (bisector_by_cells, by_kinks, bisector_by_parts, bisector_by_panels, by_knots),
+    "mean_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks, by_knots),
+    "smallest_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks, by_knots),
+    "largest_of_maxima": (maxima_by_cuts, maxima_at_edges, by_kinks, by_knots),
 }
 
 

@@ -5,6 +5,7 @@ Under product and probabilistic sum, a few entries of one set join to a polynomi
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.model.arithmetic import Num
@@ -15,10 +16,10 @@ MOST_ENTRIES = 200
 _HIGHEST_DEGREE = 6  # the signs alternate, so each degree may cost a bit of accuracy
 
 
-def blender(fired: Fired) -> Callable[[Sequence[Num]], Num]:
+def blender(fired: Fired, capped: bool = True) -> Callable[[Sequence[Num]], Num]:
     """Call this before a loop over places, and its result within."""
     if fired.may_pass_one or not fired.uses("product", "probabilistic_sum"):
-        return fired.height
+        return partial(fired.height, capped=capped)
     b, polynomials = fired.b, []
     for shape in range(len(fired.sets)):
         levels = [fired.level(n) for n, entry in enumerate(fired.entries) if entry.shape == shape]

@@ -81,7 +81,7 @@ class Fired:
                 with b.guard(level > 0.0, work):
                     yield level, shape, implication
 
-    def height(self, own: Iterable[Num]) -> Num:
+    def height(self, own: Iterable[Num], capped: bool = True) -> Num:
         """The aggregated set where the sets have these heights."""
         scale, heights = Linear(self.b), list(own)
         height = self.join(
@@ -89,7 +89,8 @@ class Fired:
             for place, entry in enumerate(self.entries)
             if isinstance(heights[entry.shape], Value) or heights[entry.shape]
         )
-        return self.b.minimum(height, 1.0) if self.aggregation == "bounded_sum" else height
+        bounded = capped and self.aggregation == "bounded_sum"
+        return self.b.minimum(height, 1.0) if bounded else height
 
     def join(self, heights: Iterable[Num]) -> Num:
         """Aggregates in pairs, to stay shallow. A bounded sum is left for the caller to cap."""

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from fuzzcompile.kernel.builder import Builder
+from fuzzcompile.kernel.sorting import in_order
 from fuzzcompile.kernel.tally import Total
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.sets.fired import Fired
@@ -35,7 +35,7 @@ Cut = tuple[Num, Num, Num]
 
 
 @dataclass(frozen=True, slots=True)
-class _Hump:
+class Hump:
     entry: int
     set: FuzzySet
     implication: str
@@ -61,7 +61,7 @@ def _outline(fuzzy_set: FuzzySet, universe: Universe) -> list[Point]:
     return [point for point, _ in groupby((x, y) for x, *ys in columns for y in ys)]
 
 
-def _humps(fired: Fired, entry: int) -> Iterator[_Hump]:
+def humps_of(fired: Fired, entry: int) -> Iterator[Hump]:
     fuzzy_set, universe = fired.sets[fired.entries[entry].shape], fired.universe
     points = _outline(fuzzy_set, universe)
     parts, falling = [points[:1]], False
@@ -80,9 +80,7 @@ def _humps(fired: Fired, entry: int) -> Iterator[_Hump]:
             core = float(min(left, part[-1][0])), float(max(right, part[0][0]))
         if height > 0:
             rise, fall = part[: tops[0] + 1], part[tops[-1] :][::-1]
-            yield _Hump(
-                entry, fuzzy_set, fired.entries[entry].implication, height, core, rise, fall
-            )
+            yield Hump(entry, fuzzy_set, fired.entries[entry].implication, height, core, rise, fall)
 
 
 def _has_formula_cut(fuzzy_set: FuzzySet) -> bool:
@@ -100,13 +98,13 @@ def _formula_cut(m: Arithmetic, fuzzy_set: FuzzySet, universe: Universe, level: 
     ]
 
 
-def _straight_cut(m: Arithmetic, hump: _Hump, level: Num) -> list[Num]:
+def _straight_cut(m: Arithmetic, hump: Hump, level: Num) -> list[Num]:
     # A level stretch on a flank counts from its outer end, and `polyline` takes the top of an edge.
     left = -polyline(m, [(y, -x) for x, y in hump.rise], level)
     return [left, polyline(m, [(y, x) for x, y in hump.fall], level)]
 
 
-def _halved_cut(fired: Fired, hump: _Hump, level: Num) -> list[Num]:
+def _halved_cut(fired: Fired, hump: Hump, level: Num) -> list[Num]:
     b, ends = fired.b, []
     for flank in (hump.rise, hump.fall):
         outside, inside = (b.variable(n, flank[i][0]) for n, i in (("outside", 0), ("inside", -1)))
@@ -120,7 +118,7 @@ def _halved_cut(fired: Fired, hump: _Hump, level: Num) -> list[Num]:
     return ends
 
 
-def _cut(fired: Fired, hump: _Hump, top: Num) -> list[Num]:
+def cut_at(fired: Fired, hump: Hump, top: Num) -> list[Num]:
     """Where a hump is highest. Any implication but min leaves that at its core."""
     b, fuzzy_set = fired.b, hump.set
     if hump.implication != "min":
@@ -132,7 +130,7 @@ def _cut(fired: Fired, hump: _Hump, top: Num) -> list[Num]:
     return _halved_cut(fired, hump, top)
 
 
-def _always_in_order(fired: Fired, humps: list[_Hump]) -> bool:
+def _always_in_order(fired: Fired, humps: list[Hump]) -> bool:
     """Whether, at every level, both ends of the cuts come in the order of the humps."""
     if "min" not in fired.implications:
         return all(a.core[1] <= c.core[1] for a, c in pairwise(humps))
@@ -152,23 +150,14 @@ def _always_in_order(fired: Fired, humps: list[_Hump]) -> bool:
     return True
 
 
-def _sorted(b: Builder, values: list[Num]) -> list[Num]:
-    values = list(values)
-    for count in range(1, len(values)):
-        for place in range(count, 0, -1):
-            pair = values[place - 1 : place + 1]
-            values[place - 1 : place + 1] = b.minimum(*pair), b.maximum(*pair)
-    return values
-
-
 def maxima_by_cuts(fired: Fired) -> Answer | None:
     if fired.aggregation != "max" or "nilpotent_min" in fired.implications:
         return None
     b, kind = fired.b, fired.output.defuzzifier
-    humps = [hump for entry in range(len(fired.entries)) for hump in _humps(fired, entry)]
+    humps = [hump for entry in range(len(fired.entries)) for hump in humps_of(fired, entry)]
     humps.sort(key=lambda hump: hump.core)
-    in_order = kind != "mean_of_maxima" or not humps or _always_in_order(fired, humps)
-    if not humps or not (in_order or len(humps) <= _MOST_SORTED):
+    ordered = kind != "mean_of_maxima" or not humps or _always_in_order(fired, humps)
+    if not humps or not (ordered or len(humps) <= _MOST_SORTED):
         return None
     fired.announce(f"The {kind.replace('_', ' ')} of {{name}}: cut the strongest sets at their top")
     peaks = [T_NORMS[hump.implication](b, fired.level(hump.entry), hump.height) for hump in humps]
@@ -179,17 +168,17 @@ def maxima_by_cuts(fired: Fired) -> Answer | None:
         for hump, peak in zip(humps, peaks, strict=True):
             b.note(f"Is {hump.set.name} among the strongest?")
             with b.guard(peak >= enough, _WORK) as strongest:
-                left, right = _cut(fired, hump, top)
+                left, right = cut_at(fired, hump, top)
                 yield b.hint(strongest, "strongest"), b.hint(left, "left"), b.hint(right, "right")
 
-    return of_cuts(fired, cuts() if in_order else _in_order(fired, cuts(), len(humps)), top)
+    return of_cuts(fired, cuts() if ordered else _in_order(fired, cuts(), len(humps)), top)
 
 
-def of_cuts(fired: Fired, cuts: Iterator[Cut], top: Num) -> Answer:
-    """For the mean, the cuts must come from left to right."""
+def of_cuts(fired: Fired, cuts: Iterator[Cut], top: Num, apart: float = 0.0) -> Answer:
+    """For the mean, cuts come from left to right, and points within the share `apart` are one."""
     b, far, kind = fired.b, fired.universe.far, fired.output.defuzzifier
     if kind == "mean_of_maxima":
-        place = _mean(fired, cuts)
+        place = _mean(fired, cuts, max(apart, b.precision.fine) * fired.universe.width)
     else:
         sign = 1.0 if kind == "largest_of_maxima" else -1.0
         outermost = Total(b, "outermost", "maximum", -far)
@@ -206,15 +195,15 @@ def _in_order(fired: Fired, cuts: Iterator[Cut], count: int) -> Iterator[Cut]:
     for place, (strongest, *pair) in enumerate(cuts):
         for side, end in zip(ends, pair, strict=True):
             side[place].add(b.where(strongest, end, -far))
-    lefts, rights = (_sorted(b, [end.value for end in side]) for side in ends)
+    lefts, rights = (in_order(b, [end.value for end in side]) for side in ends)
     for left, right in zip(lefts, rights, strict=True):
         with b.guard(right > -far, _WORK) as strongest:
             yield strongest, left, right
 
 
-def _mean(fired: Fired, cuts: Iterator[Cut]) -> Num:
+def _mean(fired: Fired, cuts: Iterator[Cut], apart: float) -> Num:
     """By length where there is any, else over the points; cuts come from left to right."""
-    b, width = fired.b, fired.universe.width
+    b = fired.b
     reach = Total(b, "reach", "maximum", -fired.universe.far)
     length, moment, count, points = (Total(b, n) for n in ("length", "moment", "count", "points"))
     for strongest, left, right in cuts:
@@ -224,12 +213,12 @@ def _mean(fired: Fired, cuts: Iterator[Cut]) -> Num:
         stretch = b.hint(b.maximum(end - start, 0.0), "stretch")
         length.add(stretch)
         moment.add(stretch * (start + end))
-        new = b.hint(b.where(end > covered + b.precision.fine * width, 1.0, 0.0), "new")
+        new = b.hint(b.where(end > covered + apart, 1.0, 0.0), "new")
         count.add(new)
         points.add(new * end)
         reach.add(end)
     b.note("", heading=True)
     # Stretches shorter than this in all are points that rounding has widened.
-    spread = length.value > b.precision.fine * width
+    spread = length.value > apart
     mass = b.where(spread, length.value * 2.0, count.value)
     return b.quotient(b.where(spread, moment.value, points.value), b.hint(mass, "mass"), 0.0)

@@ -59,16 +59,6 @@ def by_marching(fired: Fired) -> Answer:
     return {"centroid": _centroid, "bisector": _bisector}.get(kind, _maxima)(fired)
 
 
-def walked_where(fired: Fired, needed: Num, otherwise: Answer) -> Answer:
-    """The walk's answer for the few rows that a quicker way cannot serve."""
-    b = fired.b
-    value = b.variable("answer", otherwise.value)
-    with b.guard(needed, 1000, rare=True) as here:
-        b.store(value, b.where(here, by_marching(fired).value, b.load(value)))
-    answer = b.load(value)
-    return Answer(answer, answer > b.precision.never)
-
-
 def _centroid(fired: Fired) -> Answer:
     state = _State(fired.b, area=0.0, moment=0.0)
     for piece, _ in _rounds(fired, state, 1, "area"):

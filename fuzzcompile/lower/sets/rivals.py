@@ -31,7 +31,7 @@ class Bout:
 
 
 def _steps(mesh: Mesh, pair: tuple[int, int], cut: bool) -> Iterator[tuple[float, float, int, int]]:
-    """Each stretch under both sets: its ends, which of them is lower, and if that gains or loses."""
+    """Each stretch under both sets: its ends, the lower set, and whether that gains or loses."""
     one, other = (mesh.heights[shape] * _BIAS**shape for shape in pair)
     spots = nodes = np.arange(len(one), dtype=float)
     if cut:

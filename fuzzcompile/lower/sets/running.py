@@ -13,6 +13,7 @@ from itertools import combinations
 
 import numpy as np
 
+from fuzzcompile.lower.sets.faint import LOWEST_CUT
 from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.lower.sets.geometry import (
     Floats,
@@ -23,9 +24,6 @@ from fuzzcompile.lower.sets.geometry import (
     turning_points,
 )
 from fuzzcompile.model.arithmetic import Num
-
-LOWEST_CUT = 1e-4
-"""The tables serve cut sets of which the highest reaches this."""
 
 _FEWEST_CELLS = 128
 _MOST_VALUES = 16_000  # nodes times sets
@@ -68,7 +66,7 @@ def _misplaced(start: Floats, middle: Floats, end: Floats) -> Floats:
 
 def _first_nodes(sets: tuple[FuzzySet, ...], universe: Universe) -> Floats:
     joints = np.unique(np.concatenate([turning_points(s, universe) for s in sets]))
-    beside = np.clip(joints + [[-universe.grain], [universe.grain]], *universe.ends)
+    beside = np.clip(np.add.outer((-universe.grain, universe.grain), joints), *universe.ends)
     jumps = [
         side[(abs(sample(sets, universe, side) - sample(sets, universe, joints)) > 1e-4).any(0)]
         for side in beside

@@ -12,11 +12,12 @@ import numpy as np
 from fuzzcompile.kernel.precision import DOUBLE
 from fuzzcompile.kernel.tally import Tally, Total
 from fuzzcompile.lower.answer import Answer
+from fuzzcompile.lower.sets.faint import unless_faint
 from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.lower.sets.halving import bisected
-from fuzzcompile.lower.sets.pieces import walked_where
+from fuzzcompile.lower.sets.pieces import by_marching
 from fuzzcompile.lower.sets.rivals import Rivals
-from fuzzcompile.lower.sets.running import LOWEST_CUT, Reader, meshed
+from fuzzcompile.lower.sets.running import Reader, meshed
 from fuzzcompile.model.arithmetic import Num
 
 _CENTROID_ERROR, _BISECTOR_ERROR = 1e-6, 1e-7  # bounds, which are seldom approached
@@ -133,16 +134,7 @@ def bisector_by_parts(fired: Fired) -> Answer | None:
 
     tie = _BISECTOR_ERROR / (100 if fired.uses("product", "sum") else 4)
     answer = bisected(fired, total.value, area_up_to, reader.place, reader.mesh.x, tie)
-    if not cut:
-        return answer
-    peaks = reader.mesh.heights.max(axis=1)
-    top = Total(b, "top", "maximum")
-    rows = [(place, peaks[entry.shape]) for place, entry in enumerate(fired.entries)]
-    strongest = Total(b, "strongest", "maximum")
-    for entry, peak in fired.rows("peaks", "entry peak", rows).each(b, 3, "entry"):
-        top.add(b.minimum(fired.level(entry), peak))
-        strongest.add(fired.level(entry))
-    return walked_where(fired, (strongest.value > 0.0) & (top.value < LOWEST_CUT), answer)
+    return unless_faint(fired, answer, by_marching)
 
 
 def _weights(level: Num, cut: bool) -> tuple[Num, ...]:

@@ -1,0 +1,96 @@
+"""Product implication and the sums, under every defuzzifier, against the reference evaluator."""
+
+import itertools
+import random
+
+import pytest
+from agreement import assert_agrees
+
+import fuzzcompile
+from fuzzcompile.codegen import python
+from fuzzcompile.kernel.builder import Builder
+from fuzzcompile.kernel.sorting import in_order
+
+STRAIGHT = """low = trapezoid(0, 0, 1, 5)
+    mid = triangle(2, 5, 8, height = 0.8)
+    high = trapezoid(5, 8, 9, 10)"""
+UNEQUAL = "low = gaussian(1, 2.5)\nmid = gaussian(4, 0.6)\nhigh = bell(8, 1.5, 2)"
+APART = "low = cosine(1.5, 3)\nmid = cosine(5, 1)\nhigh = cosine(8, 3)"
+ROWS = [(0.3, 0.8), (0.55, 0.1), (0.25, 0.25), (1.0, 0.75)]
+AGGREGATIONS = ["max", "sum", "bounded_sum", "probabilistic_sum"]
+DEFUZZIFIERS = ["centroid", "bisector", "mean_of_maxima", "largest_of_maxima"]
+
+
+def blend(terms, implication, aggregation, defuzzifier, rules):
+    return fuzzcompile.parse(f"""
+        model blend
+        using implication = {implication}
+        input a in 0..1: p0, p1, p2
+        input b in 0..1: p0, p1, p2
+        output y in 0..10 using defuzzifier = {defuzzifier}, aggregation = {aggregation}
+            {terms}
+        {rules}
+    """)
+
+
+def grid(weight=1):
+    names = ["low", "low", "mid", "high", "high"]
+    return "\n".join(
+        f"if a is p{i} and b is p{j} then y is {names[i + j]} with {weight}"
+        for i, j in itertools.product(range(3), repeat=2)
+    )
+
+
+def cases():
+    """One in nine is quick, which still takes in every operator."""
+    every = itertools.product([STRAIGHT, UNEQUAL], ["min", "product"], AGGREGATIONS, DEFUZZIFIERS)
+    for place, case in enumerate(every):
+        name = "-".join(["straight" if case[0] == STRAIGHT else "curved", *case[1:]])
+        yield pytest.param(*case, id=name, marks=[pytest.mark.slow] * (place % 9 != 5))
+
+
+@pytest.mark.parametrize(("terms", "implication", "aggregation", "defuzzifier"), list(cases()))
+def test_one_by_one_and_in_a_batch(terms, implication, aggregation, defuzzifier):
+    model = blend(terms, implication, aggregation, defuzzifier, grid())
+    module = fuzzcompile.compile(model, "numpy")
+    singly = [module.predict(*row) for row in ROWS]
+    for row, got in zip(ROWS, singly, strict=True):
+        assert_agrees(model, row, got)
+    assert list(module.predict_batch(ROWS * 130)[-4:]) == pytest.approx(singly, abs=1e-4)
+
+
+@pytest.mark.parametrize("terms", [STRAIGHT, UNEQUAL], ids=["straight", "curved"])
+@pytest.mark.parametrize("defuzzifier", ["centroid", "bisector"])
+def test_faint_rules_keep_their_accuracy(terms, defuzzifier):
+    model = blend(terms, "min", "probabilistic_sum", defuzzifier, grid(1e-30))
+    assert assert_agrees(model, ROWS[0], fuzzcompile.compile(model).predict(*ROWS[0]))
+
+
+@pytest.mark.parametrize("implication", ["min", "product"])
+@pytest.mark.parametrize("aggregation", ["max", "probabilistic_sum"])
+def test_the_bisector_of_equal_curves_is_in_the_middle_of_their_gap(implication, aggregation):
+    rules = "if a is p0 then y is low\nif a is p1 then y is high"
+    predict = fuzzcompile.compile(blend(APART, implication, aggregation, "bisector", rules)).predict
+    assert predict(0.25, 0.0) == pytest.approx((3 + 6.5) / 2, abs=1e-4)
+
+
+def test_rules_whose_terms_share_only_an_upright_edge_do_not_take_turns():
+    model = fuzzcompile.parse("""model m
+        input x in 0..2
+            left = rectangle(0, 1)
+            right = rectangle(1, 2)
+        output y in 0..4 using aggregation = sum
+            low = rectangle(0, 2)
+            high = rectangle(2, 4)
+        if x is left then y is low
+        if x is right then y is low
+        always y is high""")
+    predict = fuzzcompile.compile(model).predict
+    assert [predict(0.5), predict(1.0)] == pytest.approx([(1 + 3) / 2, (1 + 1 + 3) / 3])
+
+
+def test_the_sorting_network_sorts_any_number_of_values():
+    rng = random.Random(0)
+    for count in range(30):
+        values = [rng.random() for _ in range(count)]
+        assert in_order(Builder(python.MACHINE), values) == sorted(values)
