@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
@@ -101,7 +101,12 @@ def listed(names: Iterable[str], last: str = "and") -> str:
     shown = [quoted(name) for name in items[:_LONGEST_LIST]]
     if len(items) > len(shown):
         shown.append(f"{len(items) - len(shown)} more")
-    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+    return series(shown, last)
+
+
+def series(items: Sequence[str], last: str = "and") -> str:
+    """Phrases in a sentence: a, b and c."""
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,9 +12,9 @@ from random_models import probe_rows, random_model
 
 import fuzzcompile
 from fuzzcompile.cli import main
-from fuzzcompile.lower.scene import as_number
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.operators import HEDGES, S_NORMS, T_NORMS
+from fuzzcompile.model.values import as_number
 from fuzzcompile.reference.inference import Inference
 from fuzzcompile.scoring import rulebook
 from fuzzcompile.scoring.firing import Firing

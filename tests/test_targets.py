@@ -12,8 +12,8 @@ import fuzzcompile
 from fuzzcompile.codegen import numba, numpy, python
 from fuzzcompile.codegen.partial import Batch
 from fuzzcompile.kernel import outline
-from fuzzcompile.lower.scene import as_number
 from fuzzcompile.model.operators import S_NORMS, SET_DEFUZZIFIERS, T_NORMS
+from fuzzcompile.model.values import as_number
 
 
 def seeds(numbers, quick):

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from types import ModuleType
 
+from fuzzcompile.analyse.answers import by_output
 from fuzzcompile.diagnostics import Diagnostic, listed, quoted, span_of
 from fuzzcompile.model import Expected, Model
 from fuzzcompile.model.accuracy import EXACT
-
-Value = float | str | None
+from fuzzcompile.model.values import Value
 
 _ROUNDING = 1e-12  # relative: 0.1 + 0.2 meets an expected 0.3, and 0.125 an expected 0.13
 
@@ -17,12 +17,9 @@ def unmet_expectations(model: Model, predictor: ModuleType) -> Iterator[Diagnost
     for expectation in model.expectations:
         given = dict(expectation.inputs)
         row = [given[variable.name] for variable in model.inputs]
-        answer = predictor.predict(*row)
-        answers = answer if len(model.outputs) > 1 else [answer]
-        results = dict(zip(predictor.OUTPUTS, answers, strict=True))
+        results = by_output(model, predictor.predict(*row))
         for expected in expectation.outputs:
             result = results[expected.variable]
-            result = None if isinstance(result, float) and math.isnan(result) else result
             if not _meets(result, expected):
                 yield Diagnostic(
                     _complaint(result, expected),

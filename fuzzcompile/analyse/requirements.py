@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from fuzzcompile.analyse.answers import by_output
 from fuzzcompile.analyse.verdicts import Verdict
 from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.clock import Clock
@@ -14,14 +15,14 @@ from fuzzcompile.bounding.quantities import Excess, Setback, Stray
 from fuzzcompile.bounding.search import Quantity, Search
 from fuzzcompile.bounding.wording import rounded_up, tidied
 from fuzzcompile.codegen.partial import compile_predict
-from fuzzcompile.formats.dsl import name_text, number_text, requirement_text
-from fuzzcompile.listings.words import series
+from fuzzcompile.diagnostics import series
+from fuzzcompile.formats.dsl import name_text, number_text, requirement_text, value_text
 from fuzzcompile.model import Among, Model, Requirement, Trend, Within
-from fuzzcompile.model.accuracy import EXACT
+from fuzzcompile.model.accuracy import EXACT, significant
 from fuzzcompile.model.requirements import tolerance_of
+from fuzzcompile.model.values import Value
 from fuzzcompile.scoring.evaluator import Evaluator
 
-Value = float | str | None
 Inputs = Mapping[str, float | str]
 
 _PAIRS = 4096
@@ -88,10 +89,8 @@ def _limit(bounder: Bounder, claim: Within | Among | Trend, tolerance: float) ->
 
 def _run(model: Model, output: str, witnesses: Sequence[Inputs]) -> list[Value]:
     """By the `python` target, which the search did not use."""
-    predict, place = compile_predict(model), [each.name for each in model.outputs].index(output)
-    results = [predict(*witness.values()) for witness in witnesses]
-    answers = [each[place] if model.outputs[1:] else each for each in results]
-    return [None if isinstance(each, float) and math.isnan(each) else each for each in answers]
+    predict = compile_predict(model)
+    return [by_output(model, predict(*witness.values()))[output] for witness in witnesses]
 
 
 def _miss(claim: Within | Among | Trend, answers: Sequence[Value]) -> float:
@@ -118,7 +117,7 @@ def _breach(
         return f"{name} is {'minus ' * (answer < 0)}infinity{where}"
     miss = _miss(claim, answers)
     if isinstance(claim, Trend):
-        start, end = (_shown(witness[claim.input]) for witness in witnesses)
+        start, end = (value_text(witness[claim.input]) for witness in witnesses)
         others = {name: value for name, value in witnesses[0].items() if name != claim.input}
         return (
             f"{name} {'falls' if claim.rising else 'rises'} by {_amount(miss)} between"
@@ -128,21 +127,19 @@ def _breach(
     digits = (
         4 + max(0, math.floor(math.log10(abs(answer) / miss)) - 2) if 0 < miss < abs(answer) else 4
     )
-    return f"{name} is {number_text(float(f'{answer:.{digits}g}'))}{where}"
+    return f"{name} is {number_text(significant(answer, digits))}{where}"
 
 
 def _amount(value: float) -> str:
     if math.isinf(value):
         return "an infinite amount"
-    return number_text(float(f"{value:.2g}" if value < 1 else f"{value:.3g}"))
-
-
-def _shown(value: float | str) -> str:
-    return name_text(value) if isinstance(value, str) else number_text(value)
+    return number_text(significant(value, 2 if value < 1 else 3))
 
 
 def _where(inputs: Inputs, bounder: Bounder) -> str:
-    read = [f"{name_text(n)} {_shown(v)}" for n, v in inputs.items() if n in bounder.plan.inputs]
+    read = [
+        f"{name_text(n)} {value_text(v)}" for n, v in inputs.items() if n in bounder.plan.inputs
+    ]
     return f" at {series(read)}" if read else ""
 
 
@@ -162,7 +159,7 @@ def _scope(bounder: Bounder, requirement: Requirement, tolerance: float) -> str:
 
 
 def _end(value: float) -> str:
-    return number_text(float(f"{value:.15g}"))
+    return number_text(significant(value, 15))
 
 
 def _progress(claim: Within | Among | Trend, bound: float, tolerance: float) -> str:

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from fuzzcompile.bounding.domain import extent
 from fuzzcompile.codegen.partial import compile_predict
-from fuzzcompile.diagnostics import quoted
+from fuzzcompile.diagnostics import counted, quoted
 from fuzzcompile.limits import MAX_SAMPLES
 from fuzzcompile.model import Input, Model
 from fuzzcompile.model.sampling import sampling_of
-from fuzzcompile.model.terms import landmarks
 
 _ROWS = 300
 _SECONDS = 0.2  # of processor time, for the rows
@@ -37,7 +37,7 @@ def sampling_gap(exact: Model, sampled: Model, quick_to_compile: bool = True) ->
         for place, output, _ in outputs:
             if output.range and not math.isnan(gap := abs(a[place] - b[place])):
                 gaps.append((gap / (output.range[1] - output.range[0]), gap, output.name))
-    tried = f"{rows} random row{'s' * (rows != 1)}"
+    tried = counted(rows, "random row")
     if not gaps:
         found = f"no rule fired on {tried} to compare them with {source}"
     else:
@@ -61,5 +61,4 @@ def _predictor(model: Model, compiled: bool) -> Callable[[list[Any]], tuple[Any,
 def _drawn(rng: random.Random, variable: Input) -> float | str:
     if variable.categories:
         return rng.choice(variable.categories)
-    marks = [x for term in variable.terms for x in landmarks(term.definition) if math.isfinite(x)]
-    return rng.uniform(*(variable.range or (min(marks, default=0.0), max(marks, default=1.0))))
+    return rng.uniform(*extent(variable))

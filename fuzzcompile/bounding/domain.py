@@ -13,9 +13,9 @@ from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.degrees import jumps
 from fuzzcompile.bounding.intervals import Interval
 from fuzzcompile.limits import NARROWEST_WIDTH
-from fuzzcompile.model import Among, Constraint, Formula, Input, Variable, Within
+from fuzzcompile.model import Among, Constraint, Input, Variable, Within
 from fuzzcompile.model.arithmetic import Num
-from fuzzcompile.model.terms import corners, landmarks
+from fuzzcompile.model.terms import corners, landmarks_of
 
 _ASSUMED_RANGE = -1.0, 1.0
 
@@ -73,7 +73,7 @@ class Domain:
         snapped = random.random(points.shape) < random.choice([0.0, 0.5, 1.0], count)
         for place, variable in enumerate(self.inputs):
             if not variable.categories:
-                marks = [x for term in variable.terms for x in landmarks(term.definition)]
+                marks = landmarks_of(variable.terms)
                 picks = random.choice([low[place, 0], high[place, 0], *marks], count)
                 points[place] = np.where(snapped[place], picks, points[place])
         return self.held(points)
@@ -97,12 +97,11 @@ def finite_range(variable: Variable) -> tuple[float, float] | None:
     return variable.range if variable.range and all(map(math.isfinite, variable.range)) else None
 
 
-def extent(variable: Input) -> tuple[float, float]:
-    """An input's range or, if it declares none, the stretch on which its terms lie."""
+def extent(variable: Variable) -> tuple[float, float]:
+    """A variable's range or, if it declares none, the stretch on which its terms lie."""
     if variable.categories:
         return 0, len(variable.categories) - 1
-    shapes = [t.definition for t in variable.terms if not isinstance(t.definition, Formula)]
-    marks = {mark for shape in shapes for mark in landmarks(shape) if math.isfinite(mark)}
+    marks = set(filter(math.isfinite, landmarks_of(variable.terms)))
     return finite_range(variable) or (
         (min(marks), max(marks)) if len(marks) > 1 else _ASSUMED_RANGE
     )

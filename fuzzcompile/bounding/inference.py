@@ -19,7 +19,7 @@ from fuzzcompile.bounding.strengths import Strengths
 from fuzzcompile.model import Conclusion, Formula, Input, Is, Model, Output, Variable
 from fuzzcompile.model.accuracy import promised_share
 from fuzzcompile.model.arithmetic import Num
-from fuzzcompile.model.dependencies import evaluation_order, reads
+from fuzzcompile.model.dependencies import evaluation_order, needed_by, reads
 from fuzzcompile.model.formulas import evaluate, names
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS, TIE, activation_norm
@@ -52,11 +52,9 @@ class Plan:
     """What bounding one output needs, whatever the boxes. That output is the last of `outputs`."""
 
     def __init__(self, model: Model, output: str) -> None:
-        self.variables, self.sources, needed = model.variables, reads(model), {output}
-        order = evaluation_order(model)
-        for each in reversed(order):
-            needed.update(self.sources[each.name] if each.name in needed else ())
-        self.outputs = [each for each in order if each.name in needed]
+        self.variables, self.sources = model.variables, reads(model)
+        needed = needed_by(model, output)
+        self.outputs = [each for each in evaluation_order(model) if each.name in needed]
         self.inputs = {each.name: each for each in model.inputs if each.name in needed}
         self.accuracy = {each.name: promised_share(model, each) for each in self.outputs}
         self.blocks: dict[str, list[_Concluding]] = {each.name: [] for each in self.outputs}

@@ -41,7 +41,7 @@ class Cells:
         self.output, (low, high) = output, output.range
         self._definitions = {term.name: term.definition for term in output.terms}
         self._shapes: dict[tuple[str, tuple[Hedge, ...]], Interval] = {}
-        marks = [x for t in output.terms for x in terms.landmarks(t.definition) if low <= x <= high]
+        marks = [x for x in terms.landmarks_of(output.terms) if low <= x <= high]
         self.discrete = terms.has_only_singletons(output) or bool(sampling_of(output))
         if sampling := sampling_of(output):
             left = right = sample_places(sampling, low, high)

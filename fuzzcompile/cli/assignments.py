@@ -7,8 +7,7 @@ import click
 
 from fuzzcompile.diagnostics import did_you_mean, listed, printable, quoted
 from fuzzcompile.model import Input
-
-Value = float | str | None
+from fuzzcompile.model.values import Value
 
 
 def names_a_table(arguments: Sequence[str]) -> bool:

@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from fuzzcompile.cli import common
-from fuzzcompile.cli.assignments import Value, names_a_table, row_from
+from fuzzcompile.cli.assignments import names_a_table, row_from
 from fuzzcompile.diagnostics import printable, quoted
 from fuzzcompile.model import Model, Variable
+from fuzzcompile.model.values import Value
 
 Explanation = Mapping[str, Any]
 

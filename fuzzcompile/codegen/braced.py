@@ -6,7 +6,7 @@ from functools import cached_property
 
 from fuzzcompile.codegen.printer import INDENT, Printer
 from fuzzcompile.codegen.spelling import ARITHMETIC, Binds, Spelling
-from fuzzcompile.codegen.text import LINE, escaped
+from fuzzcompile.codegen.text import LINE, escaped, marked_lines
 from fuzzcompile.kernel.ir import Break, Declare, Guard, Kind, Loop, Slot, Statement, Store, Value
 
 SPELLINGS = {
@@ -26,8 +26,7 @@ def inert(text: str) -> str:
 
 
 def line_comment(text: str, indent: str = "") -> list[str]:
-    lead = f"{indent}// "
-    return textwrap.wrap(inert(text), LINE, initial_indent=lead, subsequent_indent=lead + ".. ")
+    return marked_lines(inert(text), f"{indent}// ")
 
 
 def wrapped(line: str, indent: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fuzzcompile.codegen.names import Names, identifier
 from fuzzcompile.codegen.text import string
 from fuzzcompile.codegen.vocabulary import RESERVED
-from fuzzcompile.formats.dsl.phrases import name_text, number_text, rule_text
+from fuzzcompile.formats.dsl.phrases import name_text, number_text, rule_text, value_text
 from fuzzcompile.model import Input, Model, Output, Variable
 
 
@@ -59,8 +59,7 @@ def description(variable: Variable) -> str:
     if isinstance(variable, Input) and variable.range and not variable.clamped:
         parts.append("not clamped")
     if variable.default is not None:
-        value = variable.default
-        shown = name_text(value) if isinstance(value, str) else number_text(value)
+        shown = value_text(variable.default)
         parts.append(f"{shown} if {'missing' if isinstance(variable, Input) else 'no rule fires'}")
     return f"{name_text(variable.name)}: {'; '.join(parts) or 'a number'}"
 

@@ -67,12 +67,17 @@ def packed(items: Iterable[str], indent: str) -> list[str]:
     return [indent + line.rstrip() for line in lines]
 
 
+def marked_lines(text: str, lead: str) -> list[str]:
+    """A comment that opens each line with `lead`. The text must be inert already."""
+    # Continued lines are marked, so that none can pass for a directive such as `type:`.
+    return textwrap.wrap(text, LINE, initial_indent=lead, subsequent_indent=lead + ".. ")
+
+
 def comment(text: str, indent: str) -> list[str]:
-    # Continued lines are indented, so that none can pass for a directive such as `type:`.
-    first, rest = f"{indent}# ", f"{indent}# .. "
-    if len(first + text) <= LINE and text.isprintable() and text.strip():
-        return [first + text.rstrip()]
-    return textwrap.wrap(escaped(text), LINE, initial_indent=first, subsequent_indent=rest)
+    lead = f"{indent}# "
+    if len(lead + text) <= LINE and text.isprintable() and text.strip():
+        return [lead + text.rstrip()]
+    return marked_lines(escaped(text), lead)
 
 
 def _split(text: str, separator: str) -> list[str]:

@@ -16,7 +16,7 @@ from fuzzcompile.diagnostics import listed, quoted, refusal
 from fuzzcompile.model import Input, Model, Term, Variable
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.nodes import propositions
-from fuzzcompile.model.terms import degree, landmarks
+from fuzzcompile.model.terms import degree, landmarks, landmarks_of
 
 
 class Space:
@@ -63,8 +63,11 @@ class Space:
         shares = np.maximum(random.random((len(points), 1)), chances.min(axis=1, keepdims=True))
         return np.where(chances <= shares, moved, points)
 
-    def named(self, point: Floats) -> dict[str, float | str]:
-        return named(self.inputs, point)
+    def named(self, point: Floats) -> dict[str, float | str | None]:
+        """A gap is None."""
+        gaps = np.isnan(point)
+        values = named(self.inputs, np.where(gaps, 0.0, point)).items()
+        return {name: None if gap else v for (name, v), gap in zip(values, gaps, strict=True)}
 
     def _spread(self, count: int, random: np.random.Generator) -> Floats:
         """Roberts' additive sequence, which is even in any dimension, at a random offset."""
@@ -91,7 +94,7 @@ class Space:
         variable, low, high = self.inputs[place], self.low[place], self.high[place]
         if variable.categories:
             return np.arange(len(variable.categories), dtype=np.float64)
-        marks = [mark for term in variable.terms for mark in landmarks(term.definition)]
+        marks = landmarks_of(variable.terms)
         return np.unique(np.clip([low, high, *marks], low, high))
 
     def _peaks(self, model: Model, random: np.random.Generator) -> Floats:

@@ -3,14 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzcompile.arrays import Floats
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, quoted
 from fuzzcompile.model import Formula, Term, Variable
 from fuzzcompile.model.arithmetic import ARRAYS
-from fuzzcompile.model.terms import degree, landmarks
-
-Floats = NDArray[np.float64]
+from fuzzcompile.model.terms import degree, landmarks_of
 
 MOST_SETS = 1_000  # every pair is compared
 _EVEN_KNOTS = 65
@@ -36,7 +34,7 @@ def profiles(variable: Variable) -> Profiles:
     if len(sets) > MOST_SETS:
         message = f"{quoted(variable.name)} has {len(sets):,} sets"
         raise FuzzError([Diagnostic(f"{message}, but at most {MOST_SETS:,} can be compared")])
-    marks = np.array([mark for term in sets for mark in landmarks(term.definition)], float)
+    marks = np.array(landmarks_of(sets), float)
     marks = marks[np.isfinite(marks)]
     low, high = variable.range or ((marks.min(), marks.max()) if len(marks) else (0.0, 0.0))
     if not 0 < high - low < np.inf:

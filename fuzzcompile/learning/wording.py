@@ -30,10 +30,6 @@ def rounded(value: float, precision: float) -> float:
     return round(float(value), -math.floor(math.log10(precision))) + 0.0  # adding 0 drops a -0
 
 
-def significant(value: float, digits: int = 3) -> float:
-    return float(f"{value:.{digits}g}") + 0.0
-
-
 def tidy_range(low: float, high: float) -> tuple[float, float]:
     """A range with round ends that holds `low..high`, and is at most a fifth wider."""
     low, high = float(low), float(high)

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from fuzzcompile.diagnostics import counted
+from fuzzcompile.diagnostics import counted, series
 from fuzzcompile.formats.dsl import name_text
 from fuzzcompile.listings.document import Bullets, Heading, Paragraph, Part
 from fuzzcompile.listings.rule_words import describe_activation, describe_rule
 from fuzzcompile.listings.variable_words import describe_merging
-from fuzzcompile.listings.words import number, percent, series, value
+from fuzzcompile.listings.words import number, percent, value
 from fuzzcompile.model import Model, Output
-from fuzzcompile.model.accuracy import shortened
+from fuzzcompile.model.accuracy import shortened, significant
 from fuzzcompile.model.operators import TIE
-from fuzzcompile.scoring.reasons import Amount, Contribution, Outcome, Reading, Reasons, Value
+from fuzzcompile.model.values import Value
+from fuzzcompile.scoring.reasons import Amount, Contribution, Outcome, Reading, Reasons
 from fuzzcompile.scoring.rulebook import concludes
 
 _LONGEST_LIST = 10
@@ -45,7 +46,7 @@ def _shown(answer: Value, output: Output) -> str:
 
 
 def _size(size: float) -> str:
-    return number(float(f"{size:.4g}")) if size >= _VISIBLE else "almost 0"
+    return number(significant(size, 4)) if size >= _VISIBLE else "almost 0"
 
 
 def _shown_count(amounts: Sequence[Amount]) -> int:
@@ -165,14 +166,14 @@ def _without_rules(outcome: Outcome) -> str:
     if outcome.rules:
         cause = "What these rules conclude covers nothing within the range, as if no rule had fired"
     result = (
-        "there is no default"
+        "and there is no default"
         if answer is None
         else f"so the default {_shown(answer, output)} stands in"
     )
     kept = (
         " In a series of rows, the previous answer would be kept." if output.keeps_previous else ""
     )
-    return f"{cause}, {'and ' if answer is None else ''}{result}.{kept}"
+    return f"{cause}, {result}.{kept}"
 
 
 def _classes(outcome: Outcome) -> Iterator[Part]:
@@ -189,7 +190,7 @@ def _classes(outcome: Outcome) -> Iterator[Part]:
         if not priors:
             return f"scores {_size(scores[label])}"
         earned = _size(concluded[label].size) if label in concluded else "nothing"
-        total = number(float(f"{scores[label]:.4g}"))
+        total = number(significant(scores[label], 4))
         return f"scores {total}: it starts at {number(priors[label])}, and its rules add {earned}"
 
     voting = output.defuzzifier == "vote"

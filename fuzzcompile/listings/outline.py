@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from fuzzcompile.diagnostics import series
 from fuzzcompile.formats.dsl import name_text
 from fuzzcompile.listings.document import Bullets, Heading, Numbered, Paragraph, Part, Table
 from fuzzcompile.listings.requirement_words import describe_requirement
@@ -16,7 +17,7 @@ from fuzzcompile.listings.score_words import (
 )
 from fuzzcompile.listings.term_words import describe_term
 from fuzzcompile.listings.variable_words import describe_input, describe_result, describe_values
-from fuzzcompile.listings.words import number, series, value
+from fuzzcompile.listings.words import number, value
 from fuzzcompile.model import Block, Expectation, Expected, Model, Rule, Variable
 from fuzzcompile.model.grids import runs, two_input_grid
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from fuzzcompile.diagnostics import series
 from fuzzcompile.formats.dsl import name_text
-from fuzzcompile.listings.words import norm, number, series
+from fuzzcompile.listings.words import norm, number
 from fuzzcompile.model import (
     Activation,
     And,

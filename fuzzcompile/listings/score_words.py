@@ -7,15 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from fuzzcompile.diagnostics import counted
+from fuzzcompile.diagnostics import counted, series
 from fuzzcompile.formats.dsl import name_text
 from fuzzcompile.listings.document import Bullets, Heading, Paragraph, Part
-from fuzzcompile.listings.words import figure, percent, series
+from fuzzcompile.listings.words import figure, percent
 
 if TYPE_CHECKING:
     from fuzzcompile.scoring import Fit, RuleScore, Statistics
 
-_SCORE = re.compile(r"(; )?support <?[\d.]+%(, (accuracy|error) \S+)?$")
+_SCORE = re.compile(r"(; )?support <?[\d.]+%(, (accuracy|error) \S+)?$", re.MULTILINE)
 
 
 def describe_score(score: RuleScore) -> str:
@@ -27,7 +27,7 @@ def describe_score(score: RuleScore) -> str:
 
 def without_score(comment: str) -> str:
     """A rule's comment, less what `describe_score` once added to it."""
-    return _SCORE.sub("", comment)
+    return _SCORE.sub("", comment).strip("\n")
 
 
 def rule_figures(statistics: Statistics) -> dict[int, str]:

@@ -8,8 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from fuzzcompile.diagnostics import series
 from fuzzcompile.formats.dsl import expression_text
-from fuzzcompile.listings.words import number, series
+from fuzzcompile.listings.words import number
 from fuzzcompile.model import Formula, Input, Membership, Shape, Term, Variable
 from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.shapes import SHAPES, Point

@@ -1,7 +1,8 @@
 """A variable in, plain sentences on its values and on how it gets them out."""
 
+from fuzzcompile.diagnostics import series
 from fuzzcompile.formats.dsl import name_text
-from fuzzcompile.listings.words import norm, number, series, value
+from fuzzcompile.listings.words import norm, number, value
 from fuzzcompile.model import Formula, Input, Output, Variable
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS, WEIGHTED_DEFUZZIFIERS
 from fuzzcompile.model.sampling import TOOLS, sampling_of

@@ -1,9 +1,9 @@
-"""Numbers, lists and operators as they stand in a sentence."""
+"""Numbers and operators in; out, how they stand in a sentence."""
 
-from collections.abc import Sequence
 from decimal import Decimal
 
 from fuzzcompile.formats.dsl import name_text, number_text
+from fuzzcompile.model.accuracy import significant
 
 _NORMS = {
     "min": "smallest",
@@ -20,17 +20,17 @@ _NORMS = {
 
 def number(value: float) -> str:
     """A number that a person could have typed is kept, and one such as a third is shortened."""
-    shown = float(f"{value:.12g}")
-    if shown != float(f"{value:.10g}") or abs(value) >= 1e8:
-        shown = round(value, 3) if abs(value) >= 1000 else float(f"{value:.6g}")
+    shown = significant(value, 12)
+    if shown != significant(value, 10) or abs(value) >= 1e8:
+        shown = round(value, 3) if abs(value) >= 1000 else significant(value, 6)
     if 1e-10 <= abs(shown) < 1:
         return f"{Decimal(repr(shown)):f}"  # not every reader knows 5e-7
-    return number_text(shown + 0.0)  # adding 0 turns -0 into 0
+    return number_text(shown)
 
 
 def figure(score: float) -> str:
     """To three digits, without an exponent at everyday sizes."""
-    return f"{float(f'{score:.3g}') + 0.0:,.12g}"
+    return f"{significant(score):,.12g}"
 
 
 def percent(share: float) -> str:
@@ -40,10 +40,6 @@ def percent(share: float) -> str:
 
 def value(given: float | str) -> str:
     return name_text(given) if isinstance(given, str) else number(given)
-
-
-def series(items: Sequence[str], last: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def norm(key: str) -> str:

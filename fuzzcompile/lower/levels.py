@@ -9,11 +9,12 @@ from fuzzcompile.kernel.tables import Rows
 from fuzzcompile.kernel.tally import Tally, Total
 from fuzzcompile.lower.rules import fire
 from fuzzcompile.lower.scale import HUGE, Linear, Logarithmic, Scale
-from fuzzcompile.lower.scene import Firing, Scene, term_names
+from fuzzcompile.lower.scene import Firing, Scene
 from fuzzcompile.lower.underflow import may_underflow
 from fuzzcompile.model import And, Is, Output, Shape
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import activation_norm
+from fuzzcompile.model.values import term_names
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from fuzzcompile.kernel.ir import Kernel
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.classes import winning_class
 from fuzzcompile.lower.levels import activations
-from fuzzcompile.lower.scene import Scene, as_number
+from fuzzcompile.lower.scene import Scene
 from fuzzcompile.lower.selection import select
 from fuzzcompile.lower.sets import defuzzified
 from fuzzcompile.lower.underflow import may_underflow
@@ -16,6 +16,7 @@ from fuzzcompile.model import Model, Output
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.dependencies import evaluation_order
 from fuzzcompile.model.operators import WEIGHTED_DEFUZZIFIERS
+from fuzzcompile.model.values import as_number
 
 
 def lower(model: Model, machine: Machine) -> Kernel:

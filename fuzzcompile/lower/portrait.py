@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fuzzcompile.kernel.builder import Machine
 from fuzzcompile.kernel.ir import Kernel
 from fuzzcompile.lower.levels import activations, by_term, levels
-from fuzzcompile.lower.scene import Scene, term_names
+from fuzzcompile.lower.scene import Scene
 from fuzzcompile.lower.selection import select
 from fuzzcompile.lower.sets import fired_sets
 from fuzzcompile.lower.sets.geometry import Floats
@@ -13,6 +13,7 @@ from fuzzcompile.lower.underflow import may_underflow
 from fuzzcompile.model import Model
 from fuzzcompile.model.dependencies import evaluation_order
 from fuzzcompile.model.operators import activation_norm
+from fuzzcompile.model.values import term_names
 
 
 def lower_portrait(model: Model, machine: Machine, places: Mapping[str, Floats]) -> Kernel:

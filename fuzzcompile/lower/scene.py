@@ -26,6 +26,7 @@ from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.formulas import names
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.terms import corners
+from fuzzcompile.model.values import as_number, term_names
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,13 +57,6 @@ class Firing:
     conclusion: Conclusion
     entry: int = 0
     contest: Contest | None = None
-
-
-def as_number(variable: Input | Output, value: float | str | None) -> float:
-    """A category is its index, and nothing is NaN."""
-    if isinstance(value, str):
-        return float(variable.categories.index(value))
-    return math.nan if value is None else float(value)
 
 
 class Scene:
@@ -232,7 +226,3 @@ class Scene:
         if key not in self._activations:
             self._activations[key] = self._find_activations(self, output, scale)
         return self._activations[key][term_names(output).index(term)]
-
-
-def term_names(output: Output) -> list[str]:
-    return list(output.categories) or [term.name for term in output.terms]

@@ -19,9 +19,13 @@ def digits_of(variable: Variable, wanted: int) -> int:
     return min(wanted + shared, 16) if shared > 1 else wanted
 
 
+def significant(value: float, digits: int = 3) -> float:
+    return float(f"{value:.{digits}g}") + 0.0  # adding 0 turns -0 into 0
+
+
 def shortened(value: float, variable: Variable, wanted: int) -> float:
     """A variable's value, rounded to `digits_of`."""
-    return float(f"{value:.{digits_of(variable, wanted)}g}")
+    return significant(value, digits_of(variable, wanted))
 
 
 def promised_share(model: Model, output: Output) -> float:

@@ -52,3 +52,13 @@ def evaluation_order(model: Model) -> list[Output]:
     outputs = {output.name: output for output in model.outputs}
     graph = {name: [v for v in read if v in outputs] for name, read in reads(model).items()}
     return [outputs[name] for name in TopologicalSorter(graph).static_order()]
+
+
+def needed_by(model: Model, output: str) -> set[str]:
+    """The output, and every variable that it reads, however indirectly."""
+    sources, needed, waiting = reads(model), {output}, [output]
+    while waiting:
+        new = set(sources.get(waiting.pop(), ())) - needed
+        needed |= new
+        waiting += new
+    return needed

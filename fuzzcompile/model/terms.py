@@ -1,7 +1,7 @@
 """What a term means, whichever way it is defined: its degree, corners, landmarks and inverse."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
 from fuzzcompile.limits import LARGEST_NUMBER
@@ -70,6 +70,10 @@ def landmarks(definition: Definition) -> list[float]:
     if isinstance(definition, Shape) and (kind := curve(definition)):
         return sorted(kind.landmarks(*definition.parameters))
     return [x for x, _ in corners(definition) or ()]
+
+
+def landmarks_of(terms: Iterable[Term]) -> list[float]:
+    return [mark for term in terms for mark in landmarks(term.definition)]
 
 
 def degree(m: Arithmetic, definition: Definition, x: Num) -> Num:

@@ -1,4 +1,4 @@
-"""A Model and one row of inputs -> its outputs, slowly and plainly. The oracle for the targets.
+"""A Model and one row in, its outputs out, slowly and plainly. The oracle for the targets.
 
 It shares the model layer's formulas with them, and nothing else. Degrees are `np.longdouble`, whose
 exponent on x86 and 64-bit ARM Linux keeps products of far Gaussian tails from underflowing.
@@ -7,9 +7,10 @@ exponent on x86 and 64-bit ARM Linux keeps products of far Gaussian tails from u
 from collections.abc import Sequence
 
 from fuzzcompile.model import Model
-from fuzzcompile.reference.inference import Inference, Value
+from fuzzcompile.model.values import Value
+from fuzzcompile.reference.inference import Inference
 
-__all__ = ["Inference", "Value", "predict"]
+__all__ = ["Inference", "predict"]
 
 
 def predict(model: Model, row: Sequence[Value]) -> tuple[Value, ...]:

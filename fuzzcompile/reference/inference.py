@@ -1,4 +1,4 @@
-"""A Model and one row -> the strength of every rule, and from those each output's value."""
+"""A Model and one row in; out, the strength of every rule, and from those each output's value."""
 
 import math
 from collections.abc import Sequence
@@ -38,11 +38,11 @@ from fuzzcompile.model.operators import (
     hedged,
 )
 from fuzzcompile.model.sampling import sampling_of
+from fuzzcompile.model.values import Value
 from fuzzcompile.reference.activation import selected
 from fuzzcompile.reference.defuzzify import of_points, of_samples, of_set
 from fuzzcompile.reference.sets import FiredSet, Union
 
-Value = float | str | None
 Wide = np.longdouble
 
 
@@ -53,7 +53,7 @@ class Firing(NamedTuple):
 
 
 class Inference:
-    """The evaluation of one row. Tests override the public steps to probe its conditioning."""
+    """The evaluation of one row. `verify` overrides the public steps to probe its rounding."""
 
     def __init__(self, model: Model, row: Sequence[Value]) -> None:
         if len(row) != len(model.inputs):
@@ -113,10 +113,10 @@ class Inference:
         fired = []
         for block in self._blocks_for(output):
             rules = [rule for rule in block.rules if block.activation or _about(output, rule)]
-            all_of = [self.truth(r.condition, block.operators) * Wide(r.weight) for r in rules]
-            firing = dict(enumerate(all_of))
+            strengths = [self.truth(r.condition, block.operators) * Wide(r.weight) for r in rules]
+            firing = dict(enumerate(strengths))
             if block.activation:
-                firing = selected(block.activation, all_of)
+                firing = selected(block.activation, strengths)
             for place, weighted in sorted(firing.items()):
                 for conclusion in _about(output, rules[place]):
                     strength = Wide(hedged(ARRAYS, conclusion.degree_hedges, weighted))

@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding import domain
-from fuzzcompile.model import Input, Variable
+from fuzzcompile.model import Variable
 from fuzzcompile.reporting.rendering import shortened, text_width
 
 WIDTH, LEFT, RIGHT = 440, 62, 420
@@ -85,7 +85,7 @@ def extent(variable: Variable) -> tuple[float, float]:
     """The range or, without one, the stretch where the shapes vary. A category has unit width."""
     if variable.categories:
         return -0.5, len(variable.categories) - 0.5
-    return spanning(domain.extent(Input(variable.name, variable.range, variable.terms)))
+    return spanning(domain.extent(variable))
 
 
 def title_of(variable: Variable) -> str:

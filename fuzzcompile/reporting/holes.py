@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from fuzzcompile.analyse.coverage.gaps import Gap
 from fuzzcompile.analyse.verdicts import Point
-from fuzzcompile.lower.scene import as_number
 from fuzzcompile.model import Model, Output
 from fuzzcompile.model.nodes import Within
+from fuzzcompile.model.values import as_number
 from fuzzcompile.reporting.axes import extent
 
 _MOST_MARKED = 500

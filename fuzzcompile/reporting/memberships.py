@@ -8,7 +8,7 @@ import numpy as np
 from fuzzcompile.arrays import Floats
 from fuzzcompile.model import Formula, Term, Variable
 from fuzzcompile.model.arithmetic import ARRAYS
-from fuzzcompile.model.terms import corners, degree, landmarks
+from fuzzcompile.model.terms import corners, degree, landmarks_of
 from fuzzcompile.reporting import axes
 from fuzzcompile.reporting.axes import LINE, WIDTH, Axis, Key
 from fuzzcompile.reporting.rendering import Figure, figure, text_width
@@ -33,7 +33,7 @@ def shaped(variable: Variable) -> list[Term]:
 def places(variable: Variable, terms: Sequence[Term]) -> Floats:
     """Where to read these terms: on each corner, and on either side so that an edge is upright."""
     low, high = axes.extent(variable)
-    marks = np.array([mark for term in terms for mark in landmarks(term.definition)], float)
+    marks = np.array(landmarks_of(terms), float)
     straight = all(corners(term.definition) for term in terms)
     even = np.linspace(low, high, 2 if straight and len(terms) == 1 else _EVEN_PLACES)
     beside = (np.nextafter(marks, side) for side in (-np.inf, np.inf))

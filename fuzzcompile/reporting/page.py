@@ -10,9 +10,9 @@ from markupsafe import Markup
 from fuzzcompile import __version__
 from fuzzcompile.formats.dsl.phrases import rule_text
 from fuzzcompile.listings.words import percent
-from fuzzcompile.lower.scene import term_names
 from fuzzcompile.model import Input, Model, Output
-from fuzzcompile.model.terms import landmarks
+from fuzzcompile.model.terms import landmarks_of
+from fuzzcompile.model.values import term_names
 from fuzzcompile.reporting import axes, response
 from fuzzcompile.reporting.contents import Contents, OutputView
 from fuzzcompile.reporting.filenames import file_names
@@ -93,7 +93,7 @@ def _rule_lines(model: Model) -> dict[int, list[int]]:
 def _input_facts(variable: Input) -> dict[str, object]:
     low, high = axes.extent(variable)
     step = 10.0 ** math.floor(math.log10((high - low) / 100))
-    marks = {mark for term in variable.terms for mark in landmarks(term.definition)}
+    marks = set(landmarks_of(variable.terms))
     return {
         "name": variable.name,
         "categories": variable.categories,

@@ -4,7 +4,7 @@ import math
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from fuzzcompile.bounding.reach import Reach
-from fuzzcompile.listings.words import series
+from fuzzcompile.diagnostics import series
 from fuzzcompile.model import Output
 from fuzzcompile.reporting import axes
 from fuzzcompile.reporting.axes import Axis

@@ -7,6 +7,7 @@ import jinja2
 from markupsafe import Markup
 
 from fuzzcompile.diagnostics import counted, display_width, printable
+from fuzzcompile.model.accuracy import significant
 from fuzzcompile.reporting import palette
 from fuzzcompile.templating import environment
 
@@ -45,7 +46,7 @@ def shortened(text: str, room: float) -> str:
 
 def rounded(value: float) -> str:
     """A measured number, as a reader wants it."""
-    return f"{float(f'{value:.4g}') if abs(value) < 1e4 else value + 0.0:.6g}"
+    return f"{significant(value, 4) if abs(value) < 1e4 else value + 0.0:.6g}"
 
 
 def _shown(value: object) -> object:

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzcompile.arrays import Floats
-from fuzzcompile.lower.scene import as_number
 from fuzzcompile.model import Input, Model, Output
 from fuzzcompile.model.accuracy import digits_of
 from fuzzcompile.model.dependencies import reads
+from fuzzcompile.model.values import as_number
 from fuzzcompile.reporting import axes, palette
 from fuzzcompile.reporting.axes import LEFT, RIGHT, Axis, Key
 from fuzzcompile.reporting.holes import Hole

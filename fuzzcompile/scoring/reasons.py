@@ -11,18 +11,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from fuzzcompile.lower.scene import as_number
 from fuzzcompile.model import Formula, Model, Output, Variable
 from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.dependencies import evaluation_order
 from fuzzcompile.model.formulas import evaluate, names
 from fuzzcompile.model.operators import WEIGHTED_DEFUZZIFIERS
 from fuzzcompile.model.terms import inverse
+from fuzzcompile.model.values import Value, as_number
 from fuzzcompile.scoring.firing import Fired, Firing
 from fuzzcompile.scoring.rulebook import Rulebook
 from fuzzcompile.scoring.wide import log_of, plain
-
-Value = float | str | None
 
 _THE_ROW = np.arange(1)
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from fuzzcompile.comparison.result import Comparison
 from fuzzcompile.diagnostics import counted
-from fuzzcompile.learning.wording import significant
 from fuzzcompile.model import Model
+from fuzzcompile.model.accuracy import significant
 from fuzzcompile.simplification.size import Size, size_of
 
 REFIT = "refit to the data"

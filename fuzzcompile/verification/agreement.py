@@ -18,7 +18,8 @@ from fuzzcompile.model.accuracy import EXACT, promised_share
 from fuzzcompile.model.arithmetic import Arithmetic, Num
 from fuzzcompile.model.operators import MAXIMA, SET_DEFUZZIFIERS
 from fuzzcompile.model.terms import corners
-from fuzzcompile.reference import Inference, Value
+from fuzzcompile.model.values import Value
+from fuzzcompile.reference import Inference
 
 _TRIALS = 12
 _SUM_ULPS = 32  # that a weighted sum may lose

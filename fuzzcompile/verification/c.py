@@ -11,6 +11,7 @@ import numpy as np
 
 from fuzzcompile.codegen.driver import emit_files
 from fuzzcompile.model import Model, Variable
+from fuzzcompile.model.values import Value
 from fuzzcompile.templating import environment
 from fuzzcompile.verification.toolchain import output_of, require
 
@@ -58,7 +59,7 @@ def _number(variable: Variable, value: Any) -> float:
     return math.nan if value is None else float(value)
 
 
-def _answer(output: Variable, value: float) -> float | str | None:
+def _answer(output: Variable, value: float) -> Value:
     if not output.categories:
         return value
     return None if math.isnan(value) else output.categories[int(value)]

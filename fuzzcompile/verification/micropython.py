@@ -9,6 +9,7 @@ from typing import Any
 from fuzzcompile.codegen.driver import emit
 from fuzzcompile.codegen.text import string
 from fuzzcompile.model import Model, Output
+from fuzzcompile.model.values import Value
 from fuzzcompile.templating import environment
 from fuzzcompile.verification.toolchain import output_of, require
 
@@ -31,14 +32,14 @@ def run(model: Model, rows: Sequence[Sequence[Any]], **options: Any) -> list[tup
     return [tuple(map(_answer, model.outputs, line.split())) for line in printed.splitlines()]
 
 
-def _literal(value: float | str | None) -> str:
+def _literal(value: Value) -> str:
     """A number is read as the module's own constants are, so that equal ones stay equal."""
     if value is None:
         return "None"
     return string(value) if isinstance(value, str) else f'float("{float(value)!r}")'
 
 
-def _answer(output: Output, word: str) -> float | str | None:
+def _answer(output: Output, word: str) -> Value:
     if output.categories:
         return None if word == "none" else output.categories[int(word)]
     return float(struct.unpack("<d", bytes.fromhex(word))[0])

@@ -6,7 +6,7 @@ from typing import Any
 
 from fuzzcompile.codegen.driver import compile
 from fuzzcompile.model import Model
-from fuzzcompile.reference import Value
+from fuzzcompile.model.values import Value
 from fuzzcompile.verification.toolchain import require_package
 
 

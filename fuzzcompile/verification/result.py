@@ -1,4 +1,4 @@
-"""What running a target against the reference evaluator found, and how it reads."""
+"""What a target's run against the reference evaluator found in; out, how that reads."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from fuzzcompile.diagnostics import counted, printable
 from fuzzcompile.formats.dsl import name_text
-from fuzzcompile.reference import Value
+from fuzzcompile.model.values import Value
 
 
 @dataclass(frozen=True, slots=True)

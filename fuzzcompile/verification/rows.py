@@ -4,7 +4,7 @@ import numpy as np
 
 from fuzzcompile.comparison.space import Space
 from fuzzcompile.model import Model
-from fuzzcompile.reference import Value
+from fuzzcompile.model.values import Value
 
 Row = tuple[Value, ...]
 

@@ -10,14 +10,13 @@ from fuzzcompile.codegen.driver import emit
 from fuzzcompile.codegen.sql.dialects import DIALECTS
 from fuzzcompile.diagnostics import Diagnostic, FuzzError
 from fuzzcompile.model import Model
+from fuzzcompile.model.values import Value
 from fuzzcompile.verification.toolchain import missing, require_package
-
-Row = Sequence[float | str | None]
 
 
 def run(
     model: Model,
-    rows: Sequence[Row],
+    rows: Sequence[Sequence[Value]],
     dialect: str | None = None,
     table: str | None = None,
     output_suffix: str | None = None,

@@ -18,7 +18,7 @@ from fuzzcompile.analyse.coverage.survey import Survey
 from fuzzcompile.analyse.verdicts import Verdict
 from fuzzcompile.bounding.clock import Clock, OutOfTimeError
 from fuzzcompile.diagnostics import Diagnostic, quoted
-from fuzzcompile.formats.dsl import name_text, number_text, rule_text
+from fuzzcompile.formats.dsl import name_text, rule_text, value_text
 from fuzzcompile.model import Model, Output
 from fuzzcompile.model.allowances import how_to_allow, is_silenced
 from fuzzcompile.model.dependencies import evaluation_order
@@ -55,9 +55,7 @@ class Coverage:
     def _failure(self) -> str:
         parts = [str(gap) for gap in self.gaps] + ["there are more gaps"] * self.more
         if _has_default(self.output) and self.gaps[0].cause != "upstream":
-            default = self.output.default
-            shown = name_text(default) if isinstance(default, str) else number_text(default or 0)
-            parts.append(f"the default, {shown}, applies")
+            parts.append(f"the default, {value_text(self.output.default or 0)}, applies")
         return "; ".join(parts)
 
     def warnings(self, model: Model) -> list[Diagnostic]:

@@ -23,6 +23,7 @@ from fuzzcompile.analyse.coverage.places import (
 )
 from fuzzcompile.analyse.coverage.values import Values
 from fuzzcompile.bounding.clock import Clock
+from fuzzcompile.facts.laws import within_one
 from fuzzcompile.model import (
     Activation,
     And,
@@ -150,7 +151,7 @@ class Firing:
         if level.value > 1 or (level.value == 1 and level.up == level.strict):
             if level.up:
                 return NOWHERE
-            if not _can_pass_one(rule.condition, block.operators):
+            if within_one(rule.condition, block.operators):
                 return EVERYWHERE
             level = PARTIAL
         if level.value == 0 and level.up != level.strict:
@@ -165,7 +166,7 @@ class Firing:
         conjunction = isinstance(condition, And)
         norm = operators.conjunction if conjunction else operators.disjunction
         if norm == "product" and not level.up and level != ZERO:
-            level = ZERO if _can_pass_one(condition, operators) else level
+            level = level if within_one(condition, operators) else ZERO
         operands = condition.operands
         parts = [self._truth(operand, operators, level) for operand in operands]
         if conjunction != level.up:
@@ -219,14 +220,6 @@ def _one_apart(parts: list[Place], neutral: list[Place]) -> Place:
     half = len(parts) // 2
     left = all_of([_one_apart(parts[:half], neutral[:half]), *neutral[half:]])
     return any_of([left, all_of([*neutral[:half], _one_apart(parts[half:], neutral[half:])])])
-
-
-def _can_pass_one(condition: Condition, operators: Operators) -> bool:
-    if isinstance(condition, Is | Not):
-        return isinstance(condition, Is) and condition.by_activation
-    if operators.disjunction == "sum" and not isinstance(condition, And):
-        return True
-    return any(_can_pass_one(operand, operators) for operand in condition.operands)
 
 
 def _ahead(block: Block, activation: Activation, rule: Rule) -> Sequence[Rule]:

@@ -1,14 +1,16 @@
-"""A place where an output's rules give no answer, and the words for it."""
+"""A place where an output's rules give no answer in, the words for it out."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fuzzcompile.analyse.coverage.running import Cause
 from fuzzcompile.analyse.verdicts import Point
+from fuzzcompile.diagnostics import series
 from fuzzcompile.formats.dsl import name_text, number_text
-from fuzzcompile.listings.words import series
+from fuzzcompile.listings.requirement_words import describe_limits
 from fuzzcompile.model import Rule
-from fuzzcompile.model.nodes import Among, Constraint
+from fuzzcompile.model.accuracy import significant
+from fuzzcompile.model.nodes import Constraint, Within
 
 _OPENINGS = {
     "unfired": "no rule fires",
@@ -41,24 +43,14 @@ class Gap:
 
 
 def _clause(constraint: Constraint) -> str:
-    name = name_text(constraint.variable)
-    if isinstance(constraint, Among):
-        return f"{name} is {series([name_text(each) for each in constraint.categories], 'or')}"
-    low, high = number_text(constraint.low), number_text(constraint.high)
-    if low == high:
-        return f"{name} is {low}"
     # A threshold allows for rounding, which would show here as 5.999999999994 for 6.
-    if len(set(short := [_shortened(constraint.low), _shortened(constraint.high)])) > 1:
-        low, high = map(number_text, short)
-    start = f"above {low}" if constraint.low_open else f"at least {low}"
-    end = f"below {high}" if constraint.high_open else f"at most {high}"
-    if math.isinf(constraint.low) or math.isinf(constraint.high):
-        return f"{name} is {end if math.isinf(constraint.low) else start}"
-    if constraint.low_open or constraint.high_open:
-        return f"{name} is {start} but {end}"
-    return f"{name} is from {low} to {high}"
+    if isinstance(constraint, Within):
+        low, high = _shortened(constraint.low), _shortened(constraint.high)
+        if low != high:
+            constraint = replace(constraint, low=low, high=high)
+    return f"{name_text(constraint.variable)} is {describe_limits(constraint, number_text)}"
 
 
 def _shortened(end: float) -> float:
-    short = float(f"{end:.6g}")
+    short = significant(end, 6)
     return short if math.isclose(short, end, rel_tol=1e-11) else end

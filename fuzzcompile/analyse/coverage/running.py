@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 from fuzzcompile.analyse.verdicts import Point
 from fuzzcompile.model import Model, Output
-from fuzzcompile.model.dependencies import reads
+from fuzzcompile.model.dependencies import needed_by
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS
-from fuzzcompile.reference import Inference, Value
+from fuzzcompile.model.values import Value
+from fuzzcompile.reference import Inference
 
 Cause = Literal["unfired", "weightless", "upstream"]
 """No rule fires; the sets that fire have nothing to weigh; an output that it reads is blank."""
@@ -20,11 +21,7 @@ class Trial(NamedTuple):
 
 def needed_for(model: Model, output: Output) -> Model:
     """The model without the outputs that this one does not depend on."""
-    sources, wanted, waiting = reads(model), {output.name}, [output.name]
-    while waiting:
-        new = [each for each in sources[waiting.pop()] if each in sources and each not in wanted]
-        wanted.update(new)
-        waiting += new
+    wanted = needed_by(model, output.name)
     return replace(model, outputs=tuple(each for each in model.outputs if each.name in wanted))
 
 

@@ -12,7 +12,7 @@ from fuzzcompile.analyse.verdicts import Point
 from fuzzcompile.model import Formula, Input, Model, Number, Output, Variable, terms
 from fuzzcompile.model.nodes import Among, Constraint, Within
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS
-from fuzzcompile.reference import Value
+from fuzzcompile.model.values import Value
 
 
 def domain_of(model: Model, beyond_ranges: bool = False) -> dict[str, Values]:
@@ -64,7 +64,7 @@ def point_in(model: Model, cell: Mapping[str, Run]) -> Point:
 def drawn(variable: Input, among: Values, rng: random.Random) -> Run:
     """A landmark of the input's terms, or a stretch between two."""
     [(first, last)] = values.runs(among)
-    marks = [x for term in variable.terms for x in terms.landmarks(term.definition)]
+    marks = terms.landmarks_of(variable.terms)
     marks += [first, last, *map(float, range(len(variable.categories)))]
     return rng.choice([run for run in pieces(marks) if first <= run[0] <= last and run[1] <= last])
 
@@ -95,7 +95,7 @@ def constraints(model: Model, box: Box, domain: Box) -> Iterator[Constraint]:
         if first == last:
             yield Within(name, first + 0.0, first + 0.0)  # adding 0 turns -0 into 0
             continue
-        marks = {x for term in variable.terms for x in terms.landmarks(term.definition)}
+        marks = set(terms.landmarks_of(variable.terms))
         low = -math.inf if first <= least else _plainer(first, values.before(first), marks)
         high = math.inf if last >= most else _plainer(last, values.after(last), marks)
         yield Within(name, low, high, -math.inf < low < first, last < high < math.inf)

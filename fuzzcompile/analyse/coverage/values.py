@@ -11,6 +11,8 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import zip_longest
 
+from fuzzcompile.model.accuracy import significant
+
 Values = tuple[float, ...]
 Run = tuple[float, float]
 """The first and the last float of an unbroken stretch. An infinite end is never reached."""
@@ -101,5 +103,5 @@ def roundest(first: float, last: float) -> float:
     """A number of few digits in the middle half of a run."""
     middle = inner(first, last)
     reach = min(middle - first, last - middle) / 2
-    shortened = (0.0, *(float(f"{middle:.{digits}g}") for digits in range(1, 18)))
+    shortened = (0.0, *(significant(middle, digits) for digits in range(1, 18)))
     return next(x for x in shortened if abs(x - middle) <= reach)

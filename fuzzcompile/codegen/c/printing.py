@@ -39,9 +39,15 @@ xor xor_eq"""
 _OWN = """in kept status lesser greater pick exponential power_of_two errno linux unix i386 isnan
 math_errhandling"""
 _TYPES = ("uint8_t", "uint16_t", "uint32_t")
-_LEAST_BYTES = {"double": 8, "float": 4, "long": 4, "int": 2} | dict(
-    zip(_TYPES, (1, 2, 4), strict=True)
-)
+_LEAST_BYTES = {
+    "double": 8,
+    "float": 4,
+    "long": 4,
+    "int": 2,
+    "uint8_t": 1,
+    "uint16_t": 2,
+    "uint32_t": 4,
+}
 
 RESERVED = frozenset(
     {

@@ -3,7 +3,6 @@
 import csv
 import math
 import re
-import textwrap
 from collections.abc import Iterable
 
 from fuzzcompile.codegen.frame import description
@@ -11,7 +10,7 @@ from fuzzcompile.codegen.sql.categories import category_index
 from fuzzcompile.codegen.sql.dialects import DIALECTS, Dialect, inert
 from fuzzcompile.codegen.sql.stages import Column, Plan
 from fuzzcompile.codegen.targets import Options
-from fuzzcompile.codegen.text import LINE, packed
+from fuzzcompile.codegen.text import LINE, marked_lines, packed
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, did_you_mean, listed
 from fuzzcompile.kernel.builder import Machine
 from fuzzcompile.kernel.ir import Table
@@ -156,13 +155,7 @@ def _stages(plan: Plan, dialect: Dialect) -> list[tuple[list[str], bool]]:
 
 def _commented(column: Column) -> str:
     lead = _INDENT + "-- "
-    lines = [
-        line
-        for note in column.notes
-        for line in textwrap.wrap(
-            inert(note.text), LINE, initial_indent=lead, subsequent_indent=lead + ".. "
-        )
-    ]
+    lines = [line for note in column.notes for line in marked_lines(inert(note.text), lead)]
     return "\n".join([*lines, _item(column.text, column.name)])
 
 

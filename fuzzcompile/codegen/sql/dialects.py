@@ -23,7 +23,7 @@ class Dialect:
     packs_row: str  # the table's row as one value; empty where the engine has no such value
     unpacks_row: str
     most_columns: int
-    most_stages: int
+    most_stages: int = 250
     quote: str = '"'
     materialized: bool = True
     to_double: str = ""  # follows a choice among literals, where that would be a decimal
@@ -79,7 +79,6 @@ DUCKDB = Dialect(
     packs_row="struct_pack(*COLUMNS(*))",
     unpacks_row="source_row.*",
     most_columns=2000,
-    most_stages=250,
 )
 POSTGRESQL = Dialect(
     "PostgreSQL",
@@ -94,7 +93,6 @@ POSTGRESQL = Dialect(
     packs_row="COALESCE(source.*)",
     unpacks_row="(source_row).*",
     most_columns=1500,
-    most_stages=250,
     to_double="::float8",
     checks_range=True,
 )
@@ -112,7 +110,6 @@ SQLITE = Dialect(
     packs_row="",
     unpacks_row="source.*",
     most_columns=1900,
-    most_stages=250,
     functions={"minimum": "min", "maximum": "max"},
 )
 SPARK = Dialect(

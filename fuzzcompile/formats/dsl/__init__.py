@@ -12,6 +12,7 @@ from fuzzcompile.formats.dsl.phrases import (
     number_text,
     requirement_text,
     rule_text,
+    value_text,
 )
 from fuzzcompile.model import Model
 
@@ -27,6 +28,7 @@ __all__ = [
     "read",
     "requirement_text",
     "rule_text",
+    "value_text",
 ]
 
 

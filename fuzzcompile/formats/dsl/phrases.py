@@ -54,6 +54,10 @@ def number_text(value: float) -> str:
     return digits.removesuffix(".0") + (f"e{int(exponent)}" if exponent else "")
 
 
+def value_text(value: float | str) -> str:
+    return name_text(value) if isinstance(value, str) else number_text(value)
+
+
 def rule_text(rule: Rule) -> str:
     return " ".join(rule_clauses(rule))
 

@@ -25,6 +25,7 @@ from fuzzcompile.formats.dsl.phrases import (
     rule_clauses,
     rule_text,
     string_text,
+    value_text,
 )
 from fuzzcompile.formats.dsl.vocabulary import RULE_SETTINGS
 from fuzzcompile.model import (
@@ -163,7 +164,7 @@ def _declaration(variable: Variable) -> list[str]:
     if variable.unit:
         clauses.append(f"unit {string_text(variable.unit)}")
     if variable.default is not None:
-        clauses.append(f"default {_value_text(variable.default)}")
+        clauses.append(f"default {value_text(variable.default)}")
     if isinstance(variable, Input):
         return clauses if variable.clamped else [*clauses, "unclamped"]
     if variable.clamped:
@@ -188,10 +189,6 @@ def _output_settings(output: Output) -> dict[str, str]:
     if output.sampling:
         settings["sampling"] = sampling_text(output.sampling)
     return settings
-
-
-def _value_text(value: float | str) -> str:
-    return name_text(value) if isinstance(value, str) else number_text(value)
 
 
 def _blocks(model: Model, shared: Operators) -> Iterator[Paragraph]:
@@ -257,7 +254,7 @@ def _table(grid: Grid, indent: str) -> list[str]:
 
 def _expectation(expectation: Expectation) -> list[str]:
     given = [
-        f"{name_text(name)} " + ("is missing" if value is None else f"= {_value_text(value)}")
+        f"{name_text(name)} " + ("is missing" if value is None else f"= {value_text(value)}")
         for name, value in expectation.inputs
     ]
     wanted = [f"{name_text(e.variable)} = {_expected_text(e)}" for e in expectation.outputs]

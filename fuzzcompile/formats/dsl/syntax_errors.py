@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from fuzzcompile.diagnostics import did_you_mean, listed, quoted
+from fuzzcompile.diagnostics import did_you_mean, listed, quoted, series
 from fuzzcompile.formats.dsl.statements import Statement
 from fuzzcompile.formats.dsl.tokens import BAD, NAME, NUMBER, Mistake, Token, string_fault
 from fuzzcompile.formats.dsl.vocabulary import OPTIONS, RESERVED, STATEMENTS
@@ -189,7 +189,7 @@ def _alternatives(statement: Statement, before: list[Token], possible: set[str])
     words += ["an operator"] if len(operators) > 1 else [f"`{sign}`" for sign in operators]
     words = [_DESCRIBED[kind] for kind in (NAME, NUMBER) if kind in shown] + words
     words += [_DESCRIBED[END]] if END in shown else []
-    return f"{', '.join(words[:-1])} or {words[-1]}" if len(words) > 1 else words[0]
+    return series(words, "or")
 
 
 def _requirement_advice(before: list[Token], found: Token) -> str:

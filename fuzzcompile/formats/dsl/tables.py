@@ -1,5 +1,6 @@
 """A `table` line and the rows below it in, one rule for each filled cell out."""
 
+from fuzzcompile.diagnostics import counted
 from fuzzcompile.formats.dsl.actions import conclusion, proposition, weighted_rule
 from fuzzcompile.formats.dsl.records import Cell, Row, TableStart
 from fuzzcompile.formats.dsl.tokens import Mistake, Token
@@ -32,8 +33,8 @@ class TableDraft:
         test = _heading(self.start.row_variable, label, self.rows, "row")
         if len(cells) != len(self.columns):
             raise Mistake(
-                f"this row has {_count(len(cells), 'cell')}, "
-                f"but the table has {_count(len(self.columns), 'column')}",
+                f"this row has {counted(len(cells), 'cell')}, "
+                f"but the table has {counted(len(self.columns), 'column')}",
                 cells[min(len(self.columns), len(cells) - 1)].span,
                 "`|` goes between cells only, and `-` stands for a cell without a rule",
             )
@@ -64,7 +65,3 @@ def _heading(variable: Token, cell: Cell, seen: set[Is], what: str) -> Is:
         raise Mistake(f"the table already has this {what}", cell.span)
     seen.add(test)
     return test
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fuzzcompile.diagnostics import quoted, suggestion
+from fuzzcompile.diagnostics import counted, quoted, suggestion
 from fuzzcompile.formats.common.formula import read_formula
 from fuzzcompile.formats.common.text import Log, Mistake, Text
 from fuzzcompile.formats.fis.sections import bracketed, items, unquoted
@@ -65,7 +65,7 @@ def _parameters(word: Text, vector: Text, count: int | None, log: Log) -> list[f
     values = [entry.number() for entry in entries]
     if count is None:
         return values
-    counts = f"`{word.text}` takes {count} number{'s' * (count > 1)}, but has {len(values)}"
+    counts = f"`{word.text}` takes {counted(count, 'number')}, but has {len(values)}"
     if len(values) < count:
         raise Mistake(counts, word.span)
     if any(values[count:]):  # old MATLAB pads with zeros

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from fuzzcompile.arrays import Floats
-from fuzzcompile.learning.wording import rounded, significant
+from fuzzcompile.learning.wording import rounded
 from fuzzcompile.model import Shape
+from fuzzcompile.model.accuracy import significant
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.terms import degree
 
