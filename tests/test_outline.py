@@ -106,6 +106,14 @@ def test_a_needle_among_wide_terms_keeps_its_digits():
     assert_follows_the_outline(model, [[1e-12] * 12 + [0.7], [0.0] * 12 + [0.2]])
 
 
+def test_a_batch_in_which_levels_are_constant_or_mostly_zero():
+    model = direct(gaussians(9, 0.7))
+    always = fuzzcompile.parse(fuzzcompile.dumps(model, "fuzz") + "always y is t4 with 0.3")
+    rows = [[0.8 * (n == k) + 1e-13 * (n > 6) for n in range(9)] for k in range(9)]
+    assert_follows_the_outline(model, rows)
+    assert_follows_the_outline(always, rows[:3])
+
+
 @pytest.mark.slow
 def test_levels_at_the_edge_of_the_promise():
     rows = [[3e-200] * 10, [n % 2 * 2e-200 for n in range(10)]]

@@ -38,9 +38,9 @@ class NumpyPrinter(IndentedPrinter):
         "quotient": call("_quotient", 3),
         "search": call("_search", 2),
         "search_steps": Spelling("{0}.take({1}).astype(np.intp)"),
-        "rows_where": Spelling("_rows_where({0}, _size)"),
+        "rows_where": call("_rows_where"),
         "gather": call("_gather", 2),
-        "scatter": Spelling("_scatter({0}, {1}, _size)"),
+        "scatter": call("_scatter", 3),
         "item": Spelling("{0}[{1}]"),
     }
 
@@ -53,6 +53,8 @@ class NumpyPrinter(IndentedPrinter):
                 case Value("matmul", (Table(columns), *values)):
                     arrays += len(values) + len(columns[0])
                     largest = _LARGEST_BLOCK // 2  # it reads and writes many arrays at once
+                case Value("rows_where"):
+                    largest = _LARGEST_BLOCK * 2  # most arrays hold only some of the rows
         alive = arrays + len(set(self.schedule.names.values()))
         return min(largest, max(MOST_VALUES // alive, 16))
 

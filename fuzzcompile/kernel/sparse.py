@@ -11,28 +11,29 @@ from fuzzcompile.kernel.builder import Builder
 from fuzzcompile.kernel.ir import UNKNOWN, Value, bounds_of
 from fuzzcompile.kernel.tally import Total
 
+Gather = Callable[[Any], Any]
+
 
 def add_where(
     b: Builder,
     condition: Any,
     work: float,
     totals: Sequence[Total],
-    compute: Callable[..., Sequence[Any]],
-    *operands: Any,
+    compute: Callable[[Gather], Sequence[Any]],
 ) -> None:
-    """Adds `compute(*operands)` to the totals where the condition holds.
+    """Adds what `compute` gives, in about `work` steps, to the totals where the condition holds.
 
-    `compute` takes about `work` steps, and may read no other value that differs from row to row.
+    It must pass each outer value that differs from row to row through its argument, and give
+    finite numbers for every row.
     """
     with b.guard(condition, work, rare=True) as holds:
         if b.machine.skips_blocks and isinstance(holds, Value):
             rows = b.named(b.step("rows_where", (holds,), "index", UNKNOWN), "rows")
-            gathered = (b.step("gather", (v, rows), "real", bounds_of(v)) for v in operands)
             values = [
-                b.step("scatter", (value, rows), "real", hull([0.0, *bounds_of(value)]))
-                for value in compute(*gathered)
+                b.step("scatter", (value, rows, holds), "real", hull([0.0, *bounds_of(value)]))
+                for value in compute(lambda v: b.step("gather", (v, rows), "real", bounds_of(v)))
             ]
         else:
-            values = [b.where(holds, value, 0.0) for value in compute(*operands)]
+            values = [b.where(holds, value, 0.0) for value in compute(lambda value: value)]
         for total, value in zip(totals, values, strict=True):
             total.add(value)

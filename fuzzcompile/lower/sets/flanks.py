@@ -70,6 +70,13 @@ def flanks(
         yield found
 
 
+def area_within(own: list[Flank]) -> float:
+    """Roughly, the area of a set that has these flanks."""
+    points = [np.array([flank.x, flank.y])[:, :: int(flank.side)] for flank in own]
+    x, y = np.hstack([np.empty((2, 0)), *points])
+    return float(np.diff(x) @ (y[:-1] + y[1:]) / 2)
+
+
 def _outline(
     fuzzy_set: FuzzySet, universe: Universe, x: Floats, sides: Floats, faint: float
 ) -> Floats:

@@ -13,19 +13,20 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from fuzzcompile.kernel.precision import Precision
-from fuzzcompile.kernel.sparse import add_where
+from fuzzcompile.kernel.sparse import Gather, add_where
 from fuzzcompile.kernel.tally import Total
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.sets.cubics import Cubics, faintest
 from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.lower.sets.flank_tables import Place, below, fitted
-from fuzzcompile.lower.sets.flanks import Flank, flanks
+from fuzzcompile.lower.sets.flanks import Flank, area_within, flanks
 from fuzzcompile.lower.sets.geometry import FuzzySet, Universe
 from fuzzcompile.model.arithmetic import Num
 
 _MOST_PIECES = 30_000  # their numbers must fit 16 bits
 _MOST_SETS = 1_000  # all are sampled on one mesh, which grows with their number
 _MOST_COVERS = 400_000  # about 15 MB of code
+_NEGLIGIBLE = 1e-7  # of the area
 _WORK = 80  # steps for one part of a flank
 
 Row = tuple[Num, ...]
@@ -67,10 +68,22 @@ def centroid_by_outline(fired: Fired) -> Answer | None:
         return None
     fired.announce("Centroid of {name}: area and moment along the outline of the cut sets")
     area, moment = Total(b, "area"), Total(b, "moment")
+    negligible = _negligible(fired, outlines) if outlines.places else 0.0
     for kind in (_Straight, _Curved):
-        kind(fired, outlines).add_sets(area, moment)
+        kind(fired, outlines).add_sets([area, moment], negligible)
     b.note("", heading=True)
     return Answer.mean(b, moment.value, area.value, fired.universe.origin)
+
+
+def _negligible(fired: Fired, outlines: _Outlines) -> Num:
+    """A level so far below the strongest that sets of the range's width there change nothing."""
+    b, count = fired.b, len(fired.entries)
+    strongest = Total(b, "strongest", "maximum")
+    for (entry,) in fired.rows("entries", "entry", [(n,) for n in range(count)]).each(b, 2):
+        strongest.add(fired.level(entry))
+    # A set that is cut at a level up to 1 keeps at least that share of its area.
+    share = _NEGLIGIBLE * min(map(area_within, outlines.flanks)) / (count * fired.universe.width)
+    return b.named(b.minimum(strongest.value, 1.0) * float(f"{share:.1g}"), "negligible")
 
 
 class _Walk(ABC):
@@ -129,26 +142,29 @@ class _Walk(ABC):
         if self.b.machine.walks and not self.b.machine.skips_blocks:
             self.b.leave_if(condition)
 
-    def add_sets(self, area: Total, moment: Total) -> None:
+    def add_sets(self, totals: list[Total], negligible: Num) -> None:
+        """Adds the area and moment along the outline of each set whose level is not negligible."""
         if not self.sets:
             return
         b = self.b
         with self._each("term", "entry start stop anchor", self.sets, 0, len(self.sets)) as row:
             entry, start, stop, anchor = row
             level = b.named(self.fired.level(entry), "level")
-            with b.guard(level > 0.0, _WORK, rare=True):
-                net, own_area, own_moment = self._sum_flanks(level, start, stop)
-                shifted = b.hint(anchor * net, "shifted")
-                area.add(own_area + shifted)
-                moment.add(own_moment + anchor * (own_area + 0.5 * shifted))
 
-    def _sum_flanks(self, level: Num, start: Num, stop: Num) -> list[Num]:
+            def measure(gather: Gather) -> Row:
+                net, area, moment = self._sum_flanks(gather, gather(level), start, stop)
+                shifted = b.hint(anchor * net, "shifted")
+                return area + shifted, moment + anchor * (area + 0.5 * shifted)
+
+            add_where(b, level > negligible, _WORK, totals, measure)
+
+    def _sum_flanks(self, gather: Gather, level: Num, start: Num, stop: Num) -> list[Num]:
         """The integrals of 1, x and x^2 / 2 along the visible parts of a set's outline."""
         b, names = self.b, f"start stop side peak {self.flank_fields}"
         net, area, moment = totals = [Total(b, n) for n in ("net", "own_area", "own_moment")]
         with self._each("flank", names, self.flanks, start, stop) as row:
             start, stop, side, peak, *fields = row
-            rise, under, turning = self._sum_parts(level, start, stop, fields)
+            rise, under, turning = self._sum_parts(gather, level, start, stop, fields)
             rise = b.hint(side * rise, "rise")
             shifted = b.hint(peak * rise, "shifted")
             net.add(rise)
@@ -156,7 +172,9 @@ class _Walk(ABC):
             moment.add(side * turning + peak * (under + 0.5 * shifted))
         return [total.value for total in totals]
 
-    def _sum_parts(self, level: Num, start: Num, stop: Num, fields: Sequence[Num]) -> list[Num]:
+    def _sum_parts(
+        self, gather: Gather, level: Num, start: Num, stop: Num, fields: Sequence[Num]
+    ) -> list[Num]:
         """The height of a flank's visible parts, and their area and moment out from its peak."""
         b, names = self.b, "start stop floor top"
         totals = [Total(b, name) for name in ("rise", "flank_area", "flank_moment")]
@@ -167,7 +185,8 @@ class _Walk(ABC):
                 with self._each("cover", "other leaves", self.covers, start, stop) as cover:
                     other, leaves = cover
                     self._leave_if(b.load(hidden) >= leaves)
-                    b.store(hidden, b.minimum(self.fired.level(other), leaves), combine="maximum")
+                    reach = b.minimum(gather(self.fired.level(other)), leaves)
+                    b.store(hidden, reach, combine="maximum")
             foot = b.named(b.maximum(b.load(hidden), floor), "foot")
             self._leave_if(foot >= level)
             self.add_part(totals, fields, foot, b.named(b.minimum(level, top), "head"))
@@ -203,8 +222,9 @@ class _Curved(_Walk):
         return self.outlines.places[shape, number]
 
     def add_part(self, totals: list[Total], fields: Sequence[Num], foot: Num, head: Num) -> None:
-        def measure(low: Num, high: Num) -> Row:
+        def measure(gather: Gather) -> Row:
+            low, high = gather(foot), gather(head)
             (a0, m0), (a1, m1) = (below(self.b, self.read, Place(*fields), h) for h in (low, high))
             return high - low, a1 - a0, m1 - m0
 
-        add_where(self.b, head > foot, _WORK, totals, measure, foot, head)
+        add_where(self.b, head > foot, _WORK, totals, measure)
