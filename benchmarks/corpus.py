@@ -69,7 +69,7 @@ def _times(path: Path, model: Model, interfaces: Collection[str], folder: Path) 
         for target, use in in_python:
             if use == "call" and peer.call:
                 times[f"{target} call"] = _call(modules[target].predict, rows), peer.call
-            else:
+            elif not np.isnan(peer.batch):
                 ours = best_batch(partial(partial, modules[target].predict_batch), rows)
                 times[f"{target} batch"] = ours, peer.batch
     if "c batch" in interfaces and (peer := _first(peers.run_cpp, spellings(), rows[:200])):

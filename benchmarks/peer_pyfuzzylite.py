@@ -26,9 +26,12 @@ def process(engine: Any, values: Rows) -> Rows:
 def measure(fll: str, rows: Rows, checked: Rows) -> dict[str, Any]:
     engine = fuzzylite.FllImporter().from_string(fll)
     calls = rows[:3]
+    # Without rules it gives one number for a whole batch, and so has no time per row.
+    answers_each_row = len(process(engine, calls.T)) == len(calls)
+    batch = best_batch(lambda some: partial(process, engine, some.T.copy()), rows)
     return {
         "call": nanoseconds_per_row(lambda: [process(engine, r) for r in calls], len(calls), 0.005),
-        "batch": best_batch(lambda some: partial(process, engine, some.T.copy()), rows),
+        "batch": batch if answers_each_row else np.nan,
         "answers": process(engine, checked.T).tolist(),
     }
 
