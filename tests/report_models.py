@@ -1,13 +1,12 @@
 """Models that the tests of the report share."""
 
 from dataclasses import replace
-from pathlib import Path
+
+from locations import EXAMPLES
 
 import fuzzcompile
 from fuzzcompile.model import And, Block, Conclusion, Input, Is, Model, Output, Rule
 from fuzzcompile.model.terms import even_partition
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
 
 # No rule fires at service 2.5 and food 5, and nowhere else.
 PINHOLE = """model pinhole

@@ -4,11 +4,11 @@ import math
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from locations import EXAMPLES, ROOT
 from random_models import assert_agrees, probe_rows, random_model
 
 import fuzzcompile
@@ -19,8 +19,7 @@ from fuzzcompile.codegen.driver import emit_files
 from fuzzcompile.verification import c
 from fuzzcompile.verification.toolchain import output_of
 
-ROOT = Path(__file__).parent.parent
-EXAMPLES = sorted((ROOT / "examples").glob("*.fuzz"))
+EXAMPLE_FILES = sorted(EXAMPLES.glob("*.fuzz"))
 SANITIZED = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 
@@ -61,7 +60,7 @@ def test_random_models_optimised_and_under_sanitizers(seed):
 @pytest.mark.parametrize(
     "model",
     [
-        *map(fuzzcompile.load, EXAMPLES),
+        *map(fuzzcompile.load, EXAMPLE_FILES),
         random_model(73),
         random_model(3, layout="clusters", kind="sugeno"),
     ],

@@ -2,10 +2,10 @@ import math
 import random
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from coverage_oracle import assert_agrees, cell_values, evaluated, every_cell, sampled_rows
+from locations import CORPUS, EXAMPLES, SHARED
 from random_models import random_model
 
 import fuzzcompile
@@ -14,9 +14,7 @@ from benchmarks.folders import models_in
 from fuzzcompile.analyse.coverage import coverage
 from fuzzcompile.formats.dsl import rule_text
 
-ROOT = Path(__file__).parent.parent
-SHARED = ROOT.parent / "shared"
-TIPPER = (ROOT / "examples" / "tipper.fuzz").read_text(encoding="utf-8")
+TIPPER = (EXAMPLES / "tipper.fuzz").read_text(encoding="utf-8")
 T_GAP = re.sub(r"(?m)^(if service is good|expect).*$", "", TIPPER)
 
 X = "input x in 0..10: low, mid, high\n"
@@ -284,7 +282,7 @@ def test_sampling_contradicts_no_verdict_on_models_of_every_kind():
 @pytest.mark.slow
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared corpus")
 def test_the_corpus_is_decided():
-    models = [*models_in(SHARED / "bench"), *models_in(SHARED / "corpus")]
+    models = [*models_in(SHARED / "bench"), *models_in(CORPUS)]
     assert len(models) > 100
     for path, model in models:
         for found in coverage(model, 5):

@@ -4,12 +4,12 @@ import runpy
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from agreement import assert_agrees
+from locations import EXAMPLES
 
 import fuzzcompile
 from fuzzcompile.verification.rows import trial_rows
@@ -19,7 +19,6 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
 ]
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 MODELS = sorted(path.stem for path in EXAMPLES.glob("*.fuzz"))
 PARTS = 3
 

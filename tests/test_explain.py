@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from locations import EXAMPLES
 from random_models import probe_rows, random_model
 
 import fuzzcompile
@@ -16,7 +17,6 @@ from fuzzcompile.listings.explanation import explained
 from fuzzcompile.model.nodes import Among, Requirement, Trend, Within
 from fuzzcompile.scoring.reasons import reasons
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 TIPPER = (EXAMPLES / "tipper.fuzz").read_text()
 PENGUIN = (EXAMPLES / "penguin.fuzz").read_text()
 GAP = TIPPER.replace("if service is good", "# if service is good")

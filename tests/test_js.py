@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from locations import CORPUS, EXAMPLES
 from random_models import assert_agrees, probe_rows, random_model
 
 import fuzzcompile
@@ -28,9 +29,6 @@ from fuzzcompile.model import (
 )
 from fuzzcompile.verification import js
 from fuzzcompile.verification.toolchain import output_of
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
-CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 

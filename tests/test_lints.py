@@ -4,10 +4,10 @@ import os
 import random
 import warnings
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from locations import ROOT, SHARED
 from random_models import probe_rows, random_model
 
 import fuzzcompile
@@ -20,8 +20,6 @@ from fuzzcompile.formats import dumps, parse, read
 from fuzzcompile.model import And, Input, Shape, Span, Term
 from fuzzcompile.simplification.rule_edits import edited
 
-ROOT = Path(__file__).parent.parent
-SHARED = ROOT.parent / "shared"
 CASES = sorted((ROOT / "tests" / "data" / "diagnostics" / "lints").glob("*.fuzz"))
 HEAD = "input x in 0..10: low, mid, high\ninput z in 0..10: low, high\n"
 SETS = HEAD + "output y in 0..1: a, b\nif z is high and x is mid then y is b\n"

@@ -1,8 +1,8 @@
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
+from locations import EXAMPLES
 from markdown_it import MarkdownIt
 from random_models import random_model
 
@@ -29,7 +29,6 @@ from fuzzcompile.model.operators import (
 )
 from fuzzcompile.model.terms import even_partition
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 INF = float("inf")
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 

@@ -2,11 +2,11 @@
 
 import math
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 from agreement import assert_agrees
+from locations import EXAMPLES
 from random_models import probe_rows, random_model
 
 import fuzzcompile
@@ -14,7 +14,7 @@ from fuzzcompile import formats
 from fuzzcompile.verification import micropython
 from fuzzcompile.verification.toolchain import output_of
 
-EXAMPLES = sorted((Path(__file__).parent.parent / "examples").glob("*.fuzz"))
+EXAMPLE_FILES = sorted(EXAMPLES.glob("*.fuzz"))
 
 needs_micropython = pytest.mark.skipif(not shutil.which("micropython"), reason="needs MicroPython")
 
@@ -28,7 +28,7 @@ def assert_runs(model, seed, float32=False):
 
 @needs_micropython
 @pytest.mark.parametrize("float32", [False, True])
-@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", EXAMPLE_FILES, ids=lambda path: path.stem)
 def test_the_examples(path, float32):
     assert_runs(formats.read(path).model, 0, float32)
 

@@ -3,10 +3,10 @@
 import math
 from dataclasses import replace
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 import pytest
+from locations import EXAMPLES
 from random_models import KINDS, LAYOUTS, assert_agrees, probe_rows, random_model
 
 from fuzzcompile.formats import load
@@ -36,7 +36,6 @@ from fuzzcompile.model.terms import degree
 from fuzzcompile.model.validate import validate
 from fuzzcompile.reference import predict
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
 NAN = math.nan
 DIAL = Input("x", (0, 1), (Term("up", Shape("ramp", (0, 1))), Term("down", Shape("ramp", (1, 0)))))
 

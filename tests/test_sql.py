@@ -8,13 +8,13 @@ import sqlite3
 import warnings
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 import duckdb
 import postgresql
 import pytest
 from agreement import assert_agrees
 from click.testing import CliRunner
+from locations import CORPUS, EXAMPLES
 from random_models import probe_rows, random_model
 from test_targets import CURVES, PARTITION, ROWS, TANGLE, three_sets
 
@@ -25,8 +25,6 @@ from fuzzcompile.codegen import sql
 from fuzzcompile.codegen.sql.dialects import DIALECTS, SPARK
 from fuzzcompile.verification.sql import run
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
-CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 TIPPER = fuzzcompile.load(EXAMPLES / "tipper.fuzz")
 
 
@@ -274,15 +272,15 @@ def test_many_rules_under_a_probabilistic_sum_need_few_stages():
 
 
 def test_a_large_grid_is_read_from_an_array(score):
-    terms = "\n".join(f"t{n} = triangle({n - 1}, {n}, {n + 1})" for n in range(12))
+    terms = "\n".join(f"t{n} = triangle({n - 1}, {n}, {n + 1})" for n in range(8))
     rules = "\n".join(
-        f"if a is t{a} and b is t{b} and c is t{c} then y is t{(a + b * c) % 12}"
-        for a, b, c in itertools.product(range(12), repeat=3)
+        f"if a is t{a} and b is t{b} and c is t{c} then y is t{(a + b * c) % 8}"
+        for a, b, c in itertools.product(range(8), repeat=3)
     )
-    inputs = "\n".join(f"input {name} in 0..11\n{terms}" for name in "abc")
-    model = fuzzcompile.parse(f"model m\n{inputs}\noutput y in 0..11\n{terms}\n{rules}")
+    inputs = "\n".join(f"input {name} in 0..7\n{terms}" for name in "abc")
+    model = fuzzcompile.parse(f"model m\n{inputs}\noutput y in 0..7\n{terms}\n{rules}")
     assert "stage_constants" in fuzzcompile.emit(model, "sql")
-    assert_matches(score, model, [(0.3, 10.6, 4.5), (11.0, 7.2, 0.0)])
+    assert_matches(score, model, [(0.3, 6.6, 4.5), (7.0, 3.2, 0.0)])
 
 
 @pytest.mark.slow

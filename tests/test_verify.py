@@ -1,10 +1,10 @@
 import math
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from locations import EXAMPLES
 
 import fuzzcompile
 from fuzzcompile.cli import main
@@ -12,7 +12,6 @@ from fuzzcompile.verification import python
 from fuzzcompile.verification.rows import trial_rows
 from fuzzcompile.verification.toolchain import Missing, output_of
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 TIPPER, PENGUIN, ROOM = (str(EXAMPLES / f"{name}.fuzz") for name in ("tipper", "penguin", "room"))
 
 # The degrees of `up` and `down` sum to 1 at every x, which is just where this operator jumps.
@@ -181,4 +180,4 @@ def test_a_range_that_float32_cannot_resolve_is_no_excuse(tmp_path, monkeypatch)
         "input x in 1000000..1000001: a, b\noutput y in 0..1: a, b\n"
         "if x is a then y is a\nif x is b then y is b"
     )
-    assert "BEYOND" in verify(str(path), "-t", "c", "--float32").stdout
+    assert "BEYOND" in verify(str(path), "-t", "c", "--float32", "--rows", "8").stdout

@@ -4,16 +4,14 @@ import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 from chromium import FLAGS, needs_chromium
+from locations import EXAMPLES
 
 import fuzzcompile
 from fuzzcompile import formats
 from fuzzcompile.verification.toolchain import output_of
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 @pytest.fixture

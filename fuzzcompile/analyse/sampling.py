@@ -1,4 +1,4 @@
-"""A model that integrates, and the same model sampled; out, how far apart they are, in one line."""
+"""A model that integrates, and the same sampled, in; out, how far apart they are, in one line."""
 
 import math
 import random

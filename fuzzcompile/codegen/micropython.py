@@ -1,4 +1,4 @@
-"""The `python` target for MicroPython: a small module that has `predict` and needs only `math`."""
+"""A model in; out, a small module for MicroPython that has `predict` and needs only `math`."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""An activation method and the strengths of a block's rules -> those that fire, by their places."""
+"""An activation method and a block's strengths in; out, those that fire, by their places."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""An aggregated set, or weighted points -> one number, or None where there is nothing to weigh."""
+"""An aggregated set or weighted points in; out, one number, or None with nothing to weigh."""
 
 from collections.abc import Mapping
 

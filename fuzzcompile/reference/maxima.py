@@ -1,4 +1,4 @@
-"""An aggregated set and its smooth pieces -> the stretches and points where it is highest."""
+"""An aggregated set and its smooth pieces in; out, the stretches and points where it is highest."""
 
 import numpy as np
 

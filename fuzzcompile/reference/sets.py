@@ -1,4 +1,4 @@
-"""Fired sets -> their union as a function, and the pieces on which that function is smooth.
+"""Fired sets in; out, their union as a function, and the pieces on which that function is smooth.
 
 Every kink and jump comes from a choice (a `where`, a minimum, an `abs`) in some formula. So the
 formulas are run while their choices are noted, and we close in on each place where one changes.

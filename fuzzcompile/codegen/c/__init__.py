@@ -1,4 +1,4 @@
-"""The `c` target: C99 with no heap, no mutable globals and no recursion."""
+"""A model in; out, the `c` target: C99 with no heap, no mutable globals and no recursion."""
 
 import math
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""C's spellings, number types and constant tables."""
+"""A kernel in; out, a function's body in C, and the constant tables that it reads."""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""The `js` target: an ES module without dependencies, and its TypeScript declarations."""
+"""A model in; out, the `js` target: a self-contained ES module and its TypeScript declarations."""
 
 from fuzzcompile.codegen import braced
 from fuzzcompile.codegen.frame import arguments, facts

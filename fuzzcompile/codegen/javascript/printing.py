@@ -1,4 +1,4 @@
-"""JavaScript's spellings, and the typed arrays that hold tables and working space."""
+"""A kernel in; out, a function's body in JavaScript, and typed arrays for its tables and work."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""JavaScript source text: literals in which users' words stay words, even inside a web page."""
+"""Values in; out, JavaScript literals in which users' words stay words, even inside a web page."""
 
 import math
 import re

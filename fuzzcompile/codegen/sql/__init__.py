@@ -1,4 +1,4 @@
-"""The `sql` target: one query that keeps a table's columns and adds the model's outputs."""
+"""A model in; out, the `sql` target: one query that adds the outputs to a table's columns."""
 
 import csv
 import math
