@@ -80,3 +80,28 @@ def test_inputs_that_may_have_been_renamed_are_pointed_out():
 def test_outputs_of_different_kinds_are_both_named():
     with pytest.raises(FuzzError, match=r"the output \(`z` and `y`\) is a number in one"):
         measure(formula("x", output="z in 0..20"), classifier(5))
+
+
+def test_an_output_without_a_range_is_measured_by_its_answers():
+    found = measure(formula("x", output="y"), formula("1.5 * x", output="y"))
+    assert "largest 5 (50% of the spread of its answers)" in str(found)
+
+
+def test_a_change_without_limit_has_no_percentage():
+    a, b = formula("1 / x", output="y"), formula("2 / x", output="y")
+    text = str(measure(a, b, proof_seconds=1))
+    assert "y: largest infinite, typical 0.9" in text
+    assert "inf%" not in text and "e-307%" not in text
+
+
+def test_a_changed_default_changes_only_rows_with_a_gap():
+    inputs = "input x in 0..10 default {}\ninput kind in {{p, q}} default {}"
+    a, b = (formula("x * sin(x) + x", inputs.format(*each), "y") for each in ((0, "p"), (1, "q")))
+    found = measure(a, b, proof_seconds=0.1)
+    assert found.changes[0].at_most == 0
+    assert "where `x` or `kind` is missing" in found.notes[0]
+    found = measure(a, b, rows={"x": [4, None], "kind": ["p", None]})
+    assert found.points == 2
+    assert list(map(str, found.changes[0].examples)) == [
+        "0 becomes 1.84147 at x = missing, kind = missing"
+    ]

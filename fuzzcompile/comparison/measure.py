@@ -15,13 +15,14 @@ from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.domain import finite_range, recoded
 from fuzzcompile.comparison.answers import Answers
 from fuzzcompile.comparison.proof import largest_gap
-from fuzzcompile.comparison.result import ROUNDING, Change, Comparison, Example, Value
+from fuzzcompile.comparison.result import ROUNDING, Change, Comparison, Example
 from fuzzcompile.comparison.rows import rows_of, table_for
 from fuzzcompile.comparison.space import Space, require_same_kind
 from fuzzcompile.diagnostics import listed, quoted, refusal
 from fuzzcompile.model import Model, Output
 from fuzzcompile.model.accuracy import digits_of
 from fuzzcompile.model.validate import require_valid
+from fuzzcompile.model.values import Value
 
 _POINTS = 16_384
 _CLIMBERS, _TRIES = 48, 16
@@ -40,9 +41,10 @@ def measure(
     space = Space(a, b)
     pair = Pair(Answers(a, space), Answers(b, space), space)
     if rows is None:
-        return pair.over_range(seed, proof_seconds, (*space.notes(), *_lone_inputs(a, b)))
-    points, notes = rows_of(space, table_for(space, rows))
-    return pair.compared(points, notes=tuple(notes))
+        notes = (*space.notes(), *_lone_inputs(a, b), *_other_defaults(a, b))
+        return pair.over_range(seed, proof_seconds, notes)
+    points, on_rows = rows_of(space, table_for(space, rows))
+    return pair.compared(points, notes=tuple(on_rows))
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,7 +150,7 @@ class Pair:
 
     def _change(self, match: _Match, points: Floats, even: int, a: Floats, b: Floats) -> Change:
         output, is_class = self.a.model.outputs[match.first], bool(match.classes)
-        gap, span = gaps(a, b, is_class), span_of(output, a)
+        gap, span = gaps(a, b, is_class), span_of(output, a[:even])
         known = gap[:even][~np.isnan(gap[:even])]
         typical = float(known.mean()) if len(known) else 0.0
         gap = np.nan_to_num(gap, posinf=np.inf)
@@ -167,7 +169,10 @@ class Pair:
         )
         largest = typical if is_class else float(gap.max())
         shares = float(only_a[:even].mean()), float(only_b[:even].mean())
-        return Change(output.name, is_class, largest, typical, span, *shares, examples)
+        ranged = is_class or bool(finite_range(output))
+        return Change(
+            output.name, is_class, largest, typical, span, *shares, examples, has_range=ranged
+        )
 
     def _distinct(self, points: Floats, gap: Floats) -> Iterator[int]:
         apart = np.where(self.space.is_category, 0.0, _APART * (self.space.high - self.space.low))
@@ -175,7 +180,7 @@ class Pair:
             if not gap.any():
                 return
             yield (worst := int(gap.argmax()))
-            near = np.isclose(points, points[worst], rtol=0, atol=apart).all(axis=1)
+            near = np.isclose(points, points[worst], rtol=0, atol=apart, equal_nan=True).all(axis=1)
             gap = np.where(near, 0.0, gap)
 
     def _notes(self) -> Iterator[str]:
@@ -208,6 +213,15 @@ def _lone_inputs(a: Model, b: Model) -> Iterator[str]:
         yield (
             f"only the first model reads {listed(first)} and only the second {listed(second)},"
             " so these were varied apart; give inputs that are the same the same name"
+        )
+
+
+def _other_defaults(a: Model, b: Model) -> Iterator[str]:
+    theirs = {variable.name: variable.default for variable in b.inputs}
+    if changed := [v.name for v in a.inputs if theirs.get(v.name, v.default) != v.default]:
+        yield (
+            f"answers may also differ where {listed(changed, 'or')} is missing, as the default"
+            " differs; the input range has no missing values"
         )
 
 

@@ -1,6 +1,7 @@
 """Two compiled models in; out, a proved limit on the distance between an output of each."""
 
 import math
+from dataclasses import replace
 
 from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.budget import WORK_PER_SECOND, Budget
@@ -37,7 +38,9 @@ def largest_gap(
 
 
 def _meaning(model: Model) -> object:
-    return model.inputs, model.outputs, model.blocks
+    """All that decides the answers to a complete row."""
+    inputs = {v.name: replace(v, default=None, unit="") for v in model.inputs}
+    return inputs, [replace(output, unit="") for output in model.outputs], model.blocks
 
 
 def _lacks_a_category(model: Model, space: Space) -> bool:

@@ -1,5 +1,6 @@
 """What a comparison of two models' answers found, and how it reads."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -7,24 +8,28 @@ from fuzzcompile.bounding.wording import rounded_up
 from fuzzcompile.diagnostics import counted
 from fuzzcompile.formats.dsl import name_text
 from fuzzcompile.listings.words import figure
-
-Value = float | str | None
+from fuzzcompile.model.values import Value
 
 ROUNDING = 1e-9
 """A change below this share of the range comes from the order of the arithmetic."""
+
+_LARGEST_SHARE = 100  # of the span; a percentage beyond it tells a reader nothing
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
     """Inputs at which two models differ, and what each answers. None is no answer."""
 
-    inputs: Mapping[str, float | str]
+    inputs: Mapping[str, Value]  # None is a gap, which each model fills with its own default
     a: Value
     b: Value
     digits: int = field(default=6, compare=False)  # enough for the narrowest of the ranges
 
     def __str__(self) -> str:
-        where = ", ".join(f"{name_text(n)} = {self._shown(v)}" for n, v in self.inputs.items())
+        where = ", ".join(
+            f"{name_text(name)} = {'missing' if value is None else self._shown(value)}"
+            for name, value in self.inputs.items()
+        )
         return f"{self._shown(self.a)} becomes {self._shown(self.b)} at {where}"
 
     def _shown(self, value: Value) -> str:
@@ -51,6 +56,7 @@ class Change:
     only_b: float
     examples: tuple[Example, ...]  # the worst first, and then any with one answer only
     at_most: float | None = None  # a proved limit on a number's change, wherever both answer
+    has_range: bool = True  # or else `span` is the spread of the first model's answers
 
     def with_proof(self, bound: float) -> "Change":
         """A limit as wide as the range says nothing, unless the change is nearly that large."""
@@ -70,17 +76,19 @@ class Change:
         if self.is_class and self.largest:
             parts.append(f"another class at {percent(self.largest)} of {point}s")
         elif self.largest_share > ROUNDING:
+            whole = " of its range" if self.has_range else " of the spread of its answers"
             parts.append(
-                f"largest {figure(self.largest)} ({percent(self.largest_share)} of its range),"
-                f" typical {figure(self.typical)} ({percent(self.typical_share)})"
+                f"largest {_amount(self.largest, self.largest_share, whole)},"
+                f" typical {_amount(self.typical, self.typical_share)}"
             )
         for share, which in ((self.only_a, "first"), (self.only_b, "second")):
             if share:
                 parts.append(f"only the {which} model answers at {percent(share)} of {point}s")
-        yield f"{name_text(self.output)}: {'; '.join(parts) or 'no change'}"
+        nothing = "no change found" if self.at_most else "no change"
+        yield f"{name_text(self.output)}: {'; '.join(parts) or nothing}"
         if self.at_most:
             most, share = rounded_up(self.at_most), rounded_up(self.at_most / self.span)
-            yield f"  proved: at most {figure(most)} ({percent(share)}) wherever both models answer"
+            yield f"  proved: at most {_amount(most, share)} wherever both models answer"
         elif self.at_most == 0:
             yield "  proved: no change wherever both models answer"
         elif beside_proofs:
@@ -107,6 +115,12 @@ class Comparison:
         lines = [line for change in self.changes for line in change.lines(point, proofs)]
         basis = f"measured at {amount}{'' if proofs else ', not proved'}"
         return "\n  ".join([f"Change over the {where} ({basis}):", *lines])
+
+
+def _amount(size: float, share: float, whole: str = "") -> str:
+    if math.isinf(size):
+        return "infinite"
+    return f"{figure(size)} ({percent(share)}{whole})" if share <= _LARGEST_SHARE else figure(size)
 
 
 def percent(share: float) -> str:

@@ -14,13 +14,13 @@ from fuzzcompile.learning.prepare import filled
 from fuzzcompile.tables import Table
 
 
-def table_for(space: Space, data: Any, **reading: str | None) -> Table:
+def table_for(space: Space, data: Any, predict: str | None = None, **reading: str | None) -> Table:
     """`reading` may name the table's `encoding`, `sheet` and `decimal` mark."""
     if isinstance(data, Table):
         return data
     model = space.models[0]
     settings: dict[str, Any] = reading
-    return sources.read(data, model.outputs[0].name, Options(start=model, **settings))
+    return sources.read(data, predict or model.outputs[0].name, Options(start=model, **settings))
 
 
 def rows_of(space: Space, table: Table) -> tuple[Floats, list[str]]:
@@ -31,7 +31,9 @@ def rows_of(space: Space, table: Table) -> tuple[Floats, list[str]]:
         for variable in space.inputs
     ]
     points = filled(space.inputs, matrix(columns, len(columns[0])))
-    complete = ~np.isnan(points).any(axis=1)
+    # Where the defaults differ, the gap stays for each model to fill.
+    needed = {v.name for model in space.models for v in model.inputs if v.default is None}
+    complete = ~np.isnan(points[:, [v.name in needed for v in space.inputs]]).any(axis=1)
     if not complete.any():
         raise refusal("no row has a value for every input")
     if count := int((~complete).sum()):

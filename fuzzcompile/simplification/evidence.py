@@ -30,7 +30,7 @@ class Evidence:
 def read_evidence(model: Model, data: Any, predict: str | None, **reading: str | None) -> Evidence:
     """The right answers are in `predict`, or else in the first column named as an output."""
     space = Space(model)
-    table = table_for(space, data, **reading)
+    table = table_for(space, data, predict, **reading)
     named = [output.name for output in model.outputs if matching(output.name, list(table.columns))]
     target = predict or next(iter(named), None)
     if target is None:
