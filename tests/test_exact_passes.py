@@ -113,7 +113,7 @@ def test_equal_conclusions_each_count_in_an_average():
     rules = "always y is a with 0.5; always y is a with 0.5; always y is b with 0.5"
     before, row = model(rules, NUMBERS), (1, 1, "red", 1)
     after = exact.simplified(before)
-    assert len(after.rules) == 2
+    assert len(after.rules) == 1
     assert predict(before, row) == predict(after, row) == (20,)
 
 

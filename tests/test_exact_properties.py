@@ -3,13 +3,25 @@
 import random
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import pytest
 from random_models import assert_agrees, probe_rows, random_model
 
 from fuzzcompile import FuzzError, formats
-from fuzzcompile.model import And, Expectation, Expected, Is, Operators, Or, Rule, Term
+from fuzzcompile.model import (
+    And,
+    Conclusion,
+    Expectation,
+    Expected,
+    Formula,
+    Is,
+    Operators,
+    Or,
+    Rule,
+    Term,
+)
 from fuzzcompile.model.operators import S_NORMS, T_NORMS
 from fuzzcompile.model.validate import validate
 from fuzzcompile.reference import predict
@@ -62,6 +74,15 @@ def planted(rng, model, rule):
     )
 
 
+def unconditional(rng, model):
+    """Sometimes, a rule that always fires for each of two formulas of an output."""
+    output = rng.choice(model.outputs)
+    formulas = [term.name for term in output.terms if isinstance(term.definition, Formula)]
+    drawn = formulas[:2] if rng.random() < 0.7 else []
+    return tuple(Rule(None, (Conclusion(output.name, t),), rng.choice((1.0, 0.3))) for t in drawn)
+
+
+@cache
 def redundant_model(seed):
     rng = random.Random(seed)
     model = random_model(seed, rules=rng.randint(1, 5), aggregation=rng.choice((None, None, "sum")))
@@ -78,6 +99,7 @@ def redundant_model(seed):
         rules = tuple(new for rule in rules for new in planted(rng, model, rule))
         operators = rng.choice((block.operators, block.operators, any_operators, linear))
         blocks.append(replace(block, rules=rules, operators=operators))
+    blocks[0] = replace(blocks[0], rules=blocks[0].rules + unconditional(rng, model))
     return replace(model, blocks=tuple(blocks))
 
 

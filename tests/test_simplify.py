@@ -208,6 +208,35 @@ def test_a_loss_that_the_fitted_rows_hide_shows_on_held_out_ones():
     assert simplify(model, tolerance="1%", data=data, proof_seconds=0) == result.model
 
 
+def test_rules_that_lose_all_their_conditions_become_one():
+    model = parse(TWINS.replace(" and z is near", "").replace(" and z is far", ""))
+    data = noisy_rows(model)
+    small = simplify(model, similarity=0.01, data=data, proof_seconds=0)
+    [rule] = small.rules
+    assert (rule.condition, rule.weight, rule.comment) == (None, 1, "")
+    assert answers(small, data) == pytest.approx(np.full(300, data["y"].mean()), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("other", "merged"),
+    [
+        ("", "typical = 4 + 0.5 * x\n\nalways y is typical\n"),
+        ("if x is low then y is a", "always y is typical with 4\nif x is low then y is a\n"),
+    ],
+)
+def test_rules_that_always_fire_merge_exactly(other, merged):
+    model = parse(f"""input x in 0..10: low, high
+        output y in 0..20
+            a = 1 + 2 * x
+            b = 5
+        always y is a
+        always y is b with 3
+        {other}""")
+    small = simplify(model)
+    assert fuzzcompile.dumps(small).endswith(merged)
+    assert largest_change(model, small) < 1e-14
+
+
 def test_a_sweep_brackets_each_score():
     model = parse(TWINS)
     points = fuzzcompile.sweep(model, data=noisy_rows(model)).points

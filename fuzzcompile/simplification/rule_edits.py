@@ -23,6 +23,11 @@ def edited(model: Model, *edits: Edit) -> Model:
     return replace(model, blocks=tuple(blocks))
 
 
+def without_noise(value: float) -> float:
+    """Fifteen digits make the sum of 0.1 and 0.2 into the 0.3 that a person would write."""
+    return float(f"{value:.15g}")
+
+
 def joined_comments(parts: Iterable[Rule | Term]) -> str:
     return "\n".join(dict.fromkeys(part.comment for part in parts if part.comment))
 

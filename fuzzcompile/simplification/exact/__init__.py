@@ -11,6 +11,7 @@ from fuzzcompile.simplification.exact.merging import with_merged_rules
 from fuzzcompile.simplification.exact.needless import without_needless_conditions
 from fuzzcompile.simplification.exact.never_firing import without_never_firing_rules
 from fuzzcompile.simplification.exact.subsumed import without_subsumed_rules
+from fuzzcompile.simplification.exact.unconditional import with_one_unconditional_rule
 from fuzzcompile.simplification.exact.unused_inputs import without_unused_inputs
 from fuzzcompile.simplification.exact.unused_terms import without_unused_terms
 
@@ -19,6 +20,7 @@ __all__ = ["PASSES", "simplified", "stages", "without_unused_inputs"]
 Pass = tuple[str, Callable[[Model], Model]]
 
 PASSES: tuple[Pass, ...] = (
+    ("merge rules that always fire", sparing(with_one_unconditional_rule)),
     ("merge identical sets", without_identical_sets),
     ("remove rules that never fire", sparing(without_never_firing_rules)),
     ("drop needless conditions", sparing(without_needless_conditions)),

@@ -15,7 +15,13 @@ from dataclasses import replace
 from fuzzcompile.facts.conditions import Codes, numbered, operands
 from fuzzcompile.facts.laws import Laws
 from fuzzcompile.model import And, Model, Rule
-from fuzzcompile.simplification.rule_edits import Edit, edited, joined_allowances, joined_comments
+from fuzzcompile.simplification.rule_edits import (
+    Edit,
+    edited,
+    joined_allowances,
+    joined_comments,
+    without_noise,
+)
 
 
 def without_duplicate_rules(model: Model) -> Model:
@@ -36,8 +42,7 @@ def without_duplicate_rules(model: Model) -> Model:
 
 
 def _merged(rules: list[Rule], adds: bool) -> Rule | None:
-    # Fifteen digits make 0.1 and 0.2 into the 0.3 that a person would write.
-    weight = float(f"{sum(rule.weight for rule in rules):.15g}") if adds else rules[0].weight
+    weight = without_noise(sum(rule.weight for rule in rules)) if adds else rules[0].weight
     if math.isinf(weight):
         return None
     return replace(

@@ -30,10 +30,9 @@ def without_term(model: Model, name: str, term: str) -> Model:
     """The model as it is, unless each rule on the term has a like one on a neighbouring term."""
     variable = model.variables[name]
     assert isinstance(variable, Input)
-    widened = _widened_neighbours(variable, term)
-    conditions = (
-        [frozenset(operands(And, rule.condition)) for rule in model.rules] if widened else []
-    )
+    if not (widened := _widened_neighbours(variable, term)):
+        return model
+    conditions = [frozenset(operands(And, rule.condition)) for rule in model.rules]
     test, known, places = Is(name, term), set(conditions), []
     for place, parts in enumerate(conditions):
         tests = (each for part in parts for each in propositions(part))
