@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import xlsxwriter
 
 import fuzzcompile
 from fuzzcompile import FuzzError
@@ -59,7 +60,7 @@ def test_cells_with_one_unit_are_numbers(saved, form, unit, offset):
     ("cells", "said"),
     [
         ([f"{n} kg" for n in range(12)] + ["500 g"], "write `500 g` in `kg`"),
-        ([f"{n} kg" for n in range(12)] + ["-"], "write `-` in `kg`"),
+        ([f"{n} kg" for n in range(12)] + ["heavy"], "write `heavy` in `kg`"),
         (["2 doors", "4 doors"] * 6, "take the unit off"),
         ([f"1,2{n} kg" for n in range(10, 22)], "see --decimal"),
     ],
@@ -117,3 +118,70 @@ def test_letter_case_in_a_frame_makes_no_new_category(kind):
         assert model.inputs[0].categories == ("clay", "sand")
         answers = fuzzcompile.compile(model, "numpy").predict_batch(frame)
         assert answers == pytest.approx(YIELDS, abs=0.1)
+
+
+def answers(model, table, folder):
+    summary = score_table(model, table, folder / "out.csv")
+    return pd.read_csv(folder / "out.csv").iloc[:, -1].tolist(), " ".join(summary.notes)
+
+
+@pytest.mark.parametrize("unit", ["", " kg"])
+@pytest.mark.parametrize("marker", ["#DIV/0!", "#NAME?", "#¡VALOR!", "Err:502", "-", "\u2013"])
+def test_errors_and_dashes_among_numbers_are_gaps_with_a_note(saved, tmp_path, marker, unit):
+    path = saved("mass,n", f" {marker} ,1", *(f"{n}{unit},1" for n in range(12)))
+    table, note = read_table(path), f"in `mass`, `{marker}` counts as a gap"
+    np.testing.assert_array_equal(table.columns["mass"], [np.nan, *range(12)])
+    assert note in table.notes
+    values, notes = answers(fuzzcompile.parse(WEIGHED), path, tmp_path)
+    assert values[:3] == pytest.approx([np.nan, 0, 0.05], nan_ok=True)
+    assert note in notes
+
+
+@pytest.mark.parametrize("cells", [["-", "+", "-"], ["-", "-"], ["#1!", "#why?", "#TOP"]])
+def test_dashes_and_hashes_among_text_are_categories(saved, cells):
+    table = read_table(saved("a,b", *(f"{cell},1" for cell in cells)))
+    assert (table.columns["a"].tolist(), table.notes) == (cells, [])
+
+
+def formatted(folder, code, values):
+    """The table starts at B2 of the second sheet, and `y` is each value's place."""
+    with xlsxwriter.Workbook(path := folder / "t.xlsx") as book:
+        book.add_worksheet("Cover")
+        sheet = book.add_worksheet("Data")
+        sheet.write_row("B2", ["mass", "y"])
+        sheet.write_column("B3", values, book.add_format({"num_format": code}))
+        sheet.write_column("C3", range(len(values)))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("code", "scales"),
+    [(9, True), (10, True), ("0.0\\ %", True), ('0.0"%"', False), ("0.0\\%", False), ("0", False)],
+)
+def test_only_a_format_that_scales_makes_a_percentage(tmp_path, code, scales):
+    table = read_table(formatted(tmp_path, code, [0.07, -0.01234, None, 1]))
+    expected = [7, -1.234, np.nan, 100] if scales else [0.07, -0.01234, np.nan, 1]
+    np.testing.assert_array_equal(table.columns["mass"], expected)
+    assert table.units == ({"mass": "%"} if scales else {})
+
+
+@pytest.mark.filterwarnings("ignore::fuzzcompile.FuzzWarning")
+def test_percentages_give_the_model_and_answers_of_their_csv_export(saved, tmp_path):
+    book = formatted(tmp_path, "0.0%", [(10 * n + 7) / 1000 for n in range(20)])
+    export = saved("mass,y", *(f"{n}.7%,{n}" for n in range(20)))
+    model = fuzzcompile.learn(book, "y")
+    assert model == fuzzcompile.learn(export, "y")
+    for table in (book, export):
+        assert answers(model, table, tmp_path)[0] == pytest.approx(range(20), abs=0.1)
+        score_table(model, table, tmp_path / "out.parquet")
+        assert pl.read_parquet(tmp_path / "out.parquet")["mass"][:2].to_list() == [0.7, 1.7]
+
+
+def test_a_model_that_is_not_in_percent_gets_the_fraction_and_a_note(tmp_path):
+    text = WEIGHED.replace('0..20 unit "kg"', "0..1")
+    model, book = fuzzcompile.parse(text), formatted(tmp_path, 9, [0.25, 0.177])
+    values, notes = answers(model, book, tmp_path)
+    assert values == pytest.approx([0.25, 0.177]) and "50% is read as 0.5" in notes
+    found = measure(model, fuzzcompile.parse(text.replace("all = 1", "all = 2")), rows=book)
+    assert found.changes[0].largest == pytest.approx(0.25)
+    assert "50% is read as 0.5" in " ".join(found.notes)

@@ -208,23 +208,24 @@ def test_a_workbook(monkeypatch):
             sheet.write_row(row, 1, [*values, date(2024, 1, 2)])
         bad = book.add_worksheet("Bad")
         bad.write_column(2, 0, ["x", 1, 2])
-        bad.write_formula("A7", "=1/0", None, "#DIV/0!")
+        bad.write_formula("A6", "=1/0", None, "#DIV/0!")
+        bad.write("A7", "oops")
     expected = EXPECTED | {"seen": ["2024-01-02"] * 3}
     assert plain(read_table("t.xlsx", wanted=["mass"])) == expected
     assert plain(read_table("t.xlsx", sheet="data", decimal=",")) == expected
-    for sheet, message in [("Bad", "row 7, column `x`: `#DIV/0!`"), ("Dta", "did you mean `Data`")]:
+    for sheet, message in [("Bad", "row 7, column `x`: `oops`"), ("Dta", "did you mean `Data`")]:
         with pytest.raises(FuzzError, match=message):
             read_table("t.xlsx", sheet=sheet)
 
 
-@pytest.mark.parametrize(("corner", "message"), [("Z99", "spans more"), ("XFD1048576", "limit")])
-def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused(corner, message, monkeypatch):
+@pytest.mark.parametrize("corner", ["Z99", "XFD1048576"])
+def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused(corner, monkeypatch):
     monkeypatch.setattr(workbook, "MAX_CELLS", 1000)
     with xlsxwriter.Workbook("t.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_column(0, 0, ["x", 1])
         sheet.write(corner, "stray")
-    with pytest.raises(FuzzError, match=message):
+    with pytest.raises(FuzzError, match="spans more than the limit"):
         read_table("t.xlsx")
 
 

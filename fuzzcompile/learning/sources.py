@@ -34,11 +34,19 @@ def read(data: Any, predict: str, options: Options) -> Table:
             sheet=options.sheet,
             decimal=options.decimal,
             skip=options.ignore,
+            fractions=_not_in_percent(options.start, predict) if options.start else (),
         )
     table = Table(columns_of(data))
     for name in {table.find(name) for name in options.ignore}:
         del table.columns[name]
     return table if options.start else tidied(table.columns)  # a model has its own spellings
+
+
+def _not_in_percent(model: Model, predict: str) -> list[str]:
+    units = {name: variable.unit for name, variable in model.variables.items()}
+    if len(model.outputs) == 1:
+        units[predict] = model.outputs[0].unit
+    return [name for name, unit in units.items() if unit != "%"]
 
 
 def fresh_dataset(table: Table, predict: str, options: Options) -> Dataset:

@@ -48,6 +48,9 @@ def read_columns(
     if faulty := [(v, c) for v, c in columns if c.rejected and not v.categories]:
         variable, column = min(faulty, key=lambda pair: pair[1].first_rejected)
         raise cells.bad_number(table, places[variable.name], *column.first(piece), variable.unit)
+    for variable, column in columns:
+        if column.markers:
+            cells.note_gaps(table, places[variable.name], column.markers)
     return [column for _, column in columns]
 
 

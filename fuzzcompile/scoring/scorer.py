@@ -50,7 +50,7 @@ class Scorer:
                 return answers + [c for each in rankings for c in each.values(read, piece.size)]
 
             remembers = any(variable.keeps_previous for variable in model.outputs)
-            numeric = [places[v.name] for v in model.inputs if v.range and v.name in places]
+            numeric = {places[v.name]: v.unit for v in model.inputs if v.range and v.name in places}
             columns = list(_named_apart(columns, opened))
             write_extended(opened, output, columns, compute, numeric=numeric, serial=remembers)
         return answering.summed_up(opened.notes)

@@ -5,8 +5,9 @@ SQL converts the cells that are plainly written. The rest go through Python, onc
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from fuzzcompile.tables.names import fault, folded
 from fuzzcompile.tables.numerals import (
     UNKNOWN,
     AmbiguousNumber,
+    is_dash,
+    is_error,
     is_gap,
     number,
     readings,
@@ -31,6 +34,7 @@ class Converted:
     values: Floats
     rejected: Counter[str] = field(default_factory=Counter)  # in order of appearance
     first_rejected: int = 0  # its place in the piece
+    markers: tuple[str, ...] = ()  # the errors and dashes that were taken for gaps
 
     def first(self, piece: Piece) -> tuple[int, str]:
         """The row and the text of the first cell that was rejected."""
@@ -47,6 +51,12 @@ def numbers(table: OpenTable, piece: Piece, column: int, unit: str = "") -> Conv
         plain = cell if mark or table.usual_mark else f"replace({cell}, '.', '!')"
 
     def convert(text: str) -> float:
+        if column in table.percentages and unit != "%" and unit_apart(text)[1] == "%":
+            table.note(
+                f"{quoted(table.header[column])} is formatted as a percentage, but the model does"
+                ' not give it the `unit "%"`, so a cell that shows 50% is read as 0.5'
+            )
+            return float(Decimal(repr(number(text, mark, table.usual_mark, "%"))) / 100)
         value = number(text, mark, table.usual_mark, unit)
         if mark and len(set(readings(text).values())) > 1 and mark not in text:
             between = "points" if mark == "," else "commas"
@@ -85,6 +95,11 @@ def category_finder(categories: Sequence[str]) -> Callable[[str], float]:
         raise ValueError(text)
 
     return convert
+
+
+def note_gaps(table: OpenTable, column: int, markers: Iterable[str]) -> None:
+    for marker in markers:
+        table.note(f"in {quoted(table.header[column])}, {quoted(marker)} counts as a gap")
 
 
 def last_row(piece: Piece, columns: int) -> list[str]:
@@ -134,7 +149,8 @@ def _converted(piece: Piece, column: int, quick: str, convert: Callable[[str], f
     cells = piece.select([f"coalesce({text_of(column)}, '')"], f"({quick}) IS NULL")[0].tolist()
     rest = by_spelling(cells, convert)
     values[left] = rest.values
-    return Converted(values, rest.rejected, int(left[rest.first_rejected]) if rest.rejected else 0)
+    first = int(left[rest.first_rejected]) if rest.rejected else 0
+    return Converted(values, rest.rejected, first, rest.markers)
 
 
 def by_spelling(cells: list[str], convert: Callable[[str], float]) -> Converted:
@@ -146,4 +162,6 @@ def by_spelling(cells: list[str], convert: Callable[[str], float]) -> Converted:
         except ValueError:
             meanings[cell], rejected[cell] = math.nan, count
     first = cells.index(next(iter(rejected))) if rejected else 0
-    return Converted(np.array([meanings[cell] for cell in cells], float), rejected, first)
+    gaps = (cell for cell, value in meanings.items() if math.isnan(value) and cell not in rejected)
+    markers = tuple(cell.strip() for cell in gaps if is_error(cell) or is_dash(cell))
+    return Converted(np.array([meanings[cell] for cell in cells], float), rejected, first, markers)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fuzzcompile.diagnostics import listed, quoted
 from fuzzcompile.tables import cells
-from fuzzcompile.tables.numerals import AmbiguousNumber, is_gap, number, unit_apart
+from fuzzcompile.tables.numerals import AmbiguousNumber, is_dash, is_gap, number, unit_apart
 from fuzzcompile.tables.pieces import OpenTable, Piece
 
 Note = Callable[[str], None]
@@ -46,8 +46,9 @@ def text_columns(
         if markers := [text.strip() for text in ranked if is_gap(text) and text.strip()]:
             table.note(f"in {name}, {listed(markers, 'or')} counts as a gap")
         filled = [text for text in ranked if not is_gap(text)]
-        if measured := _measurements(table, place, texts, filled):
+        if measured := _measurements(table, place, texts, [t for t in filled if not is_dash(t)]):
             units[place], values = measured
+            cells.note_gaps(table, place, map(str.strip, filter(is_dash, filled)))
         else:
             values = np.array(list(map(_labels(name, filled, table.note).get, texts)), object)
         columns[place] = values[coded]

@@ -5,8 +5,14 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-GAPS = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?"})
+_GAPS = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?"})
 """What stands for a missing value, in lower case."""
+
+_DASHES = frozenset("-\u2013\u2014\u2212")
+"""Alone, one is a gap among numbers. Among text it may be a category, as beside `+`."""
+
+# Excel's, in many languages, such as #DIV/0!, #NAME? and #¡VALOR!, and LibreOffice's.
+_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/]{1,20}[!?]|#NV|#N/D|#GETTING_DATA|Err:\d{3}")
 
 UNKNOWN = ""
 """The decimal mark of a column that may have either."""
@@ -30,7 +36,17 @@ class AmbiguousNumber(ValueError):
 
 
 def is_gap(cell: str) -> bool:
-    return cell.strip().lower() in GAPS
+    return cell.strip().lower() in _GAPS or is_error(cell)
+
+
+def is_error(cell: str) -> bool:
+    """Whether a spreadsheet's formula failed here."""
+    cell = cell.strip()
+    return bool(_ERROR.fullmatch(cell)) and (cell.isupper() or cell.startswith("Err"))
+
+
+def is_dash(cell: str) -> bool:
+    return cell.strip() in _DASHES
 
 
 def readings(cell: str) -> dict[str, float]:
@@ -58,7 +74,7 @@ def number(cell: str, mark: str, usual: str, unit: str = "") -> float:
 
     The cell may name `unit`, and no other.
     """
-    if is_gap(cell):
+    if is_gap(cell) or is_dash(cell):
         return math.nan
     if unit and (parts := unit_apart(cell))[1] == unit:
         cell = parts[0]

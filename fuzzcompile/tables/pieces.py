@@ -54,6 +54,7 @@ class OpenTable:
     usual_mark: str = "."
     delimiter: str = ","
     numeric: frozenset[int] = frozenset()  # the columns that the file itself holds as numbers
+    percentages: frozenset[int] = frozenset()  # those with numbers that are formatted as such
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:

@@ -15,7 +15,7 @@ from fuzzcompile.files import StrPath
 from fuzzcompile.tables import cells
 from fuzzcompile.tables.labels import respelled, text_columns
 from fuzzcompile.tables.names import distinct, matching, place_of
-from fuzzcompile.tables.numerals import readings
+from fuzzcompile.tables.numerals import is_dash, readings
 from fuzzcompile.tables.opening import open_table
 from fuzzcompile.tables.pieces import OpenTable, Piece
 
@@ -46,8 +46,12 @@ def read_table(
     sheet: str | None = None,
     decimal: str | None = None,
     skip: Collection[str] = (),
+    fractions: Collection[str] = (),
 ) -> Table:
-    """`-` is standard input. `wanted` names help to find the header; `skip` ones are not read."""
+    """`-` is standard input. `wanted` names help to find the header; `skip` ones are not read.
+
+    A cell that is formatted to show 50% is 50, as in its CSV export, but 0.5 in the `fractions`.
+    """
     with open_table(path, wanted=wanted, encoding=encoding, sheet=sheet, decimal=decimal) as table:
         header = table.header
         for name in wanted:
@@ -55,9 +59,14 @@ def read_table(
                 place_of(name, header, table.name)  # refuses a name that two columns have
         skipped = {place_of(name, header, table.name) for name in skip}
         places = [place for place in range(len(header)) if place not in skipped]
-        arrays = _numeric_columns(table, places)
+        percent = table.percentages - {p for name in fractions for p in matching(name, header)}
+        arrays = _numeric_columns(table, places, percent)
+        percent = percent.intersection(arrays)
         others, units = text_columns(table, [place for place in places if place not in arrays])
         arrays |= others
+        for place in sorted(percent):
+            units[place] = "%"
+            table.note(f"{quoted(header[place])} is formatted as a percentage, so 50% is 50")
         if all(map(readings, header)):
             table.note("the first row holds numbers, but was taken for the header")
         names, columns = distinct(header), {}
@@ -81,20 +90,25 @@ def tidied(columns: Mapping[str, NDArray[Any]]) -> Table:
     return table
 
 
-def _numeric_columns(table: OpenTable, places: Sequence[int]) -> dict[int, NDArray[Any]]:
-    """Those of the columns that hold numbers."""
+def _numeric_columns(
+    table: OpenTable, places: Sequence[int], percent: Collection[int]
+) -> dict[int, NDArray[Any]]:
+    """Those of the columns that hold numbers. In those of `percent`, a number may end in `%`."""
     parts: dict[int, list[Floats]] = {place: [] for place in places}
     strays: dict[int, Counter[str]] = {place: Counter() for place in places}
+    markers: dict[int, list[str]] = {place: [] for place in places}
     first: dict[int, tuple[int, str]] = {}
 
     def convert(piece: Piece) -> tuple[Piece, dict[int, cells.Converted]]:
-        return piece, {place: cells.numbers(table, piece, place) for place in list(parts)}
+        units = {place: "%" if place in percent else "" for place in list(parts)}
+        return piece, {at: cells.numbers(table, piece, at, unit) for at, unit in units.items()}
 
     for piece, converted in table.map(convert):
         for place in list(parts):
             column = converted[place]
             parts[place].append(column.values)
             strays[place] += column.rejected
+            markers[place] += column.markers
             if not column.rejected or place in first:
                 continue
             if _is_words(table, place, column):
@@ -106,8 +120,9 @@ def _numeric_columns(table: OpenTable, places: Sequence[int]) -> dict[int, NDArr
         values = np.concatenate(parts.pop(place))
         if place in first:
             _judge_mixture(table, place, values, strays[place], *first[place])
-        else:
+        elif not (any(map(is_dash, markers[place])) and np.isnan(values).all()):
             arrays[place] = values
+            cells.note_gaps(table, place, markers[place])
     return arrays
 
 

@@ -2,11 +2,13 @@
 
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from datetime import datetime
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
@@ -15,12 +17,11 @@ from fuzzcompile.tables.delimited import SAMPLED_CELLS, load_rows, note_title
 from fuzzcompile.tables.layout import SEARCHED_ROWS, header_of, is_blank
 from fuzzcompile.tables.names import fault, matching
 from fuzzcompile.tables.numerals import decimal_marks
+from fuzzcompile.tables.percentages import percentage_cells
 from fuzzcompile.tables.pieces import Database, Loader, OpenTable, Piece
+from fuzzcompile.tables.sheet_sizes import MAX_CELLS, oversized_sheets
 
 PIECE_CELLS = 500_000
-MAX_CELLS = 20_000_000
-"""Counted over the rectangle from A1, since a sheet is held in memory as one."""
-MAX_UNPACKED_BYTES = 2**30
 
 
 def open_workbook(
@@ -31,23 +32,26 @@ def open_workbook(
     wanted: Collection[str],
     sheet: str | None,
 ) -> OpenTable:
-    _require_small(path, name)
+    oversized = oversized_sheets(path, name)
     try:
         with open(path, "rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            title = _chosen(book, name, wanted, sheet)
+            title = _chosen(book, name, wanted, sheet, oversized)
+            if title in oversized:
+                raise _too_many_cells(name)
             others = [other for other in book.sheet_names if other != title]
             cells = book.get_sheet_by_name(title, load_merged_cells=False)
     except CalamineError as error:
-        raise fault(name, f"this is not a workbook that can be read: {error}") from None
+        raise _unreadable(name, error) from None
     last_row, last_column = cells.end or (0, 0)
     if (last_row + 1) * (last_column + 1) > MAX_CELLS:
         raise _too_many_cells(name)
     left = cells.start[1] if cells.start else 0
-    values = cells.to_python(skip_empty_area=False, preserve_errors=True)
+    values: list[list[Any]] = cells.to_python(skip_empty_area=False, preserve_errors=True)
     top = [_texts(row[left:]) for row in values[:SEARCHED_ROWS]]
     if (header := header_of(top, wanted)) is None:
         raise fault(name, f"the sheet {quoted(title)} is empty")
     names = [cell.strip() for cell in top[header]]
+    percentages = _mark_percentages(path, name, title, values, header)
     step = max(PIECE_CELLS // len(names), 1)
 
     def load(start: int, database: Database) -> Piece:
@@ -68,33 +72,53 @@ def open_workbook(
     ]
     marks = decimal_marks(sample, len(names), ".")
     table = OpenTable(name, database, scratch, names, loaders, marks)
+    table.percentages = frozenset(column - left for column in percentages)
     if others and sheet is None:
         table.note(f"read the sheet {quoted(title)}, not {listed(others, 'or')}; see --sheet")
     note_title(table, top[:header])
     return table
 
 
-def _require_small(path: Path, name: str) -> None:
-    """A small file can unpack to more than memory holds, and Calamine then ends the process."""
-    # What cannot be unpacked is an older format, or is left for Calamine to describe.
-    with suppress(BadZipFile, zlib.error, RuntimeError, EOFError), ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            limit = f"the limit of {MAX_UNPACKED_BYTES >> 30} GB"
-            raise fault(name, f"the workbook unpacks to more than {limit}", "save it as CSV")
-        for part in archive.infolist():
-            if part.file_size > MAX_CELLS * len("<c></c>"):
-                with archive.open(part) as text:
-                    cells = 0
-                    while block := text.read(2**20):
-                        if (cells := cells + block.count(b"</c>")) > MAX_CELLS:
-                            raise _too_many_cells(name)
+class _Percentage(float):
+    """A number that the sheet shows a hundred times as large, with a `%`."""
+
+
+def _mark_percentages(
+    path: Path, name: str, title: str, values: list[list[Any]], header: int
+) -> set[int]:
+    """Marks those below the header, and gives their columns."""
+    if not is_zipfile(path):
+        return set()
+    try:
+        with ZipFile(path) as archive:
+            formatted = percentage_cells(archive, title)
+    except (BadZipFile, zlib.error, ParseError, LookupError, ValueError) as error:
+        raise _unreadable(name, error) from None
+    columns = set()
+    for column, rows in formatted.items():
+        for cells in (values[row] for row in rows if header < row < len(values)):
+            if column < len(cells) and type(cells[column]) in (int, float):
+                cells[column] = _Percentage(cells[column])
+                columns.add(column)
+    return columns
+
+
+def _unreadable(name: str, error: Exception) -> FuzzError:
+    return fault(name, f"this is not a workbook that can be read: {error}")
 
 
 def _too_many_cells(name: str) -> FuzzError:
-    return fault(name, f"the sheet spans more than {MAX_CELLS:,} cells", "save it as CSV")
+    problem = f"the sheet spans more than the limit of {MAX_CELLS:,} cells"
+    return fault(name, problem, "delete any stray cell far from the table, or save it as CSV")
 
 
-def _chosen(book: CalamineWorkbook, name: str, wanted: Collection[str], sheet: str | None) -> str:
+def _chosen(
+    book: CalamineWorkbook,
+    name: str,
+    wanted: Collection[str],
+    sheet: str | None,
+    oversized: Collection[str],
+) -> str:
     """The sheet asked for, or else the first visible one with the most wanted columns."""
     titles = book.sheet_names
     if sheet is not None:
@@ -102,7 +126,9 @@ def _chosen(book: CalamineWorkbook, name: str, wanted: Collection[str], sheet: s
             return titles[places[0]]
         raise fault(name, f"there is no sheet {quoted(sheet)}", suggestion(sheet, titles))
 
-    def merit(title: str) -> tuple[int, bool]:
+    def merit(title: str) -> tuple[float, bool]:
+        if title in oversized:  # it yields only to a sheet that has all the wanted columns
+            return len(wanted) - 0.5, False
         rows = [
             _texts(row)
             for row in book.get_sheet_by_name(title, load_merged_cells=False).to_python(
@@ -128,6 +154,8 @@ def _text(value: object, mark: str = ".") -> str:
         return value.value
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, _Percentage):
+        return f"{Decimal(repr(value)).scaleb(2):f}%".replace(".", mark or ".")
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace(".", mark or ".")
     return value.isoformat(" ") if isinstance(value, datetime) else str(value)

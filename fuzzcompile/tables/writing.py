@@ -5,7 +5,7 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,12 +35,12 @@ def write_extended(
     columns: Sequence[NewColumn],
     compute: Callable[[Piece], Sequence[Floats]],
     *,
-    numeric: Collection[int] = (),
+    numeric: Mapping[int, str],
     serial: bool = False,
 ) -> None:
     """`-` is standard output. With `serial`, `compute` gets the pieces one by one, in order.
 
-    In Parquet the `numeric` columns become numbers, while any other text stays text.
+    In Parquet the `numeric` columns, each given with its unit, become numbers. Other text stays.
     """
     suffix = Path(path).suffix.lower()
     if suffix in _UNWRITABLE:
@@ -53,7 +53,9 @@ def write_extended(
 
     def write(piece: Piece) -> Path:
         values = {f"n{place}": column for place, column in enumerate(compute(piece))}
-        values |= {f"r{place}": numbers(table, piece, place).values for place in retyped}
+        values |= {
+            f"r{place}": numbers(table, piece, place, numeric[place]).values for place in retyped
+        }
         piece.database.register("computed", values)
         part = scratch_file(table.scratch)
         rows = f"SELECT {', '.join(selected)} FROM piece POSITIONAL JOIN computed"
