@@ -10,6 +10,7 @@ from fuzzcompile.lower.sets.kinks import Cell, Layout, laid_out
 from fuzzcompile.lower.sets.maxima import Cut, of_cuts
 from fuzzcompile.model.arithmetic import Num
 
+_MOST_WRITTEN = 8  # entries in a cell, past which a sum over a table of nodes is shorter
 _HALVINGS = 8  # after which a line fits what is left of a curved stretch
 
 
@@ -17,6 +18,9 @@ def by_kinks(fired: Fired) -> Answer | None:
     if not (layout := laid_out(fired)):
         return None
     kind = fired.output.defuzzifier
+    by_rows = "sum_rows" in fired.b.machine.extra_ops and fired.aggregation == "bounded_sum"
+    if kind == "centroid" and by_rows and layout.cuts > _MOST_WRITTEN:
+        return None
     fired.announce(f"The {kind.replace('_', ' ')} of {{name}}: in each cell, from kink to kink")
     return {"centroid": _centroid, "bisector": _bisector}.get(kind, _maxima)(layout)
 
