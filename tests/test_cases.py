@@ -134,6 +134,22 @@ def test_a_bisector_that_ends_at_a_gap_is_its_middle(implication):
     assert_answers(compiled(text, "numpy"), [(0.3,), (1,)], [7, 7], 10)
 
 
+@pytest.mark.parametrize("point", ["singleton(1)", "triangle(1, 1, 1)"])
+@pytest.mark.parametrize("wide", ["rectangle(0, 2)", "trapezoid(0, 0.5, 1.5, 2)", "ramp(0, 0.5)"])
+def test_a_singleton_within_another_term_fires_along_with_it(point, wide):
+    text = f"""input x in 0..2
+            point = {point}
+            wide = {wide}
+        output y in 0..4 using aggregation = sum
+            low = rectangle(0, 2)
+            high = rectangle(2, 4)
+        if x is point then y is low
+        if x is wide then y is low
+        always y is high"""
+    predict = compiled(text).predict
+    assert [predict(0.9), predict(1)] == pytest.approx([(1 + 3) / 2, (1 + 1 + 3) / 3])
+
+
 def test_a_weighted_average_sums_over_rules():
     rules = "".join(f"always y is {term} with 0.5\n" for term in "aab")
     assert_answers(compiled(f"{ANY_INPUT}output y\na = 10\nb = 40\n{rules}"), [(0,)], [20])

@@ -298,6 +298,15 @@ def test_categories_that_a_table_read_as_numbers(target, copies):
     assert list(module.predict_batch([True, "nan"] * copies)) == [1, 2] * copies
 
 
+@pytest.mark.parametrize("copies", [1, 50])
+def test_true_and_one_are_two_categories(copies):
+    module = fuzzcompile.compile(
+        fuzzcompile.parse(ODD_LABELS.replace("or size is true", "")), "numpy"
+    )
+    answers = module.predict_batch([True, 1] * copies)
+    assert list(answers) == pytest.approx([math.nan, 1] * copies, nan_ok=True)
+
+
 def test_a_category_with_an_equals_sign_as_an_argument(tmp_path):
     (path := tmp_path / "m.py").write_text(fuzzcompile.emit(fuzzcompile.parse(ODD_LABELS)))
     for argument in ("<=50K", "size=<=50K"):

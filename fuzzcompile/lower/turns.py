@@ -5,12 +5,12 @@
 Where `low` and `high` do not overlap, the first and last rule never fire together.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, reduce
 from operator import and_
-
-import numpy as np
 
 from fuzzcompile.lower.rules import gates_of
 from fuzzcompile.lower.scene import Firing, Scene
@@ -20,20 +20,33 @@ from fuzzcompile.model.terms import corners
 _MOST_TRIED = 256  # groups for one rule, which keeps the time linear in the rules
 
 
+@dataclass(frozen=True, slots=True)
+class _Support:
+    """The stretch outside which a straight term is zero, and its corners above zero."""
+
+    start: float
+    stop: float
+    raised: frozenset[float]
+
+    def holds(self, x: float) -> bool:
+        return self.start < x < self.stop or x in self.raised
+
+
 @cache
-def _overlap(first: Definition, second: Definition) -> bool:
-    (start, stop, closed), (other_start, other_stop, other_closed) = map(_support, (first, second))
-    low, high = max(start, other_start), min(stop, other_stop)
-    return low < high or (low == high and low in closed and low in other_closed)
-
-
-def _support(definition: Definition) -> tuple[float, float, set[float]]:
-    """The ends of the stretch outside which a straight term is zero, and its corners above zero."""
+def _support(definition: Definition) -> _Support:
     points = corners(definition)
     assert points
     raised = [place for place, (_, y) in enumerate(points) if y > 0] or [0]
-    places = [-np.inf, *(x for x, _ in points), np.inf]
-    return places[raised[0]], places[raised[-1] + 2], {x for x, y in points if y > 0}
+    places = [-math.inf, *(x for x, _ in points), math.inf]
+    start, stop = places[raised[0]], places[raised[-1] + 2]
+    return _Support(start, stop, frozenset(x for x, y in points if y > 0))
+
+
+@cache
+def _overlap(first: Definition, second: Definition) -> bool:
+    one, other = _support(first), _support(second)
+    low, high = max(one.start, other.start), min(one.stop, other.stop)
+    return low < high or (one.holds(low) and other.holds(low))
 
 
 def turns(scene: Scene, firings: Sequence[Firing]) -> list[int]:
