@@ -11,7 +11,7 @@ from random_models import assert_agrees, probe_rows, random_model
 import fuzzcompile
 from fuzzcompile.codegen import numba, numpy, python
 from fuzzcompile.codegen.partial import Batch
-from fuzzcompile.kernel import outline
+from fuzzcompile.kernel import parts
 from fuzzcompile.model.operators import S_NORMS, SET_DEFUZZIFIERS, T_NORMS
 from fuzzcompile.model.values import as_number
 
@@ -85,8 +85,8 @@ def test_loops_in_numba(kind, monkeypatch):
 
 @pytest.mark.parametrize("seed", seeds(range(500, 502), quick=0))
 def test_long_numba_functions_come_in_parts(seed, monkeypatch):
-    monkeypatch.setattr(outline, "_LONGEST_WHOLE", 0)
-    monkeypatch.setattr(outline, "_LONGEST_PART", 40)
+    monkeypatch.setattr(parts, "_LONGEST_WHOLE", 0)
+    monkeypatch.setattr(parts, "_LONGEST_PART", 40)
     for name in ("SINGLE", "BATCH"):
         monkeypatch.setattr(numba, name, dataclasses.replace(getattr(numba, name), unroll_limit=80))
     model = random_model(seed, kind="sugeno", exotic=False, curved=False, chained=True)

@@ -32,9 +32,14 @@ def line_comment(text: str, indent: str = "") -> list[str]:
 def wrapped(line: str, indent: str) -> list[str]:
     """A statement, broken before operators where it is too long. Any space will do for that."""
     words = re.sub(r"(?<!,) (?![-+*/?:] |&& |\|\| )", "\0", line)
-    wrapper = textwrap.TextWrapper(LINE, indent, indent + INDENT)
-    wrapper.break_long_words = wrapper.break_on_hyphens = False
-    lines = wrapper.wrap(words)
+    lines = textwrap.wrap(
+        words,
+        LINE,
+        initial_indent=indent,
+        subsequent_indent=indent + INDENT,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
     return [part.replace("\0", " ") for part in lines]
 
 

@@ -9,7 +9,7 @@ class Constants:
     def __init__(self) -> None:
         self.words: set[str] = set()
         self._names = Names(())
-        self._plain: dict[object, str] = {}
+        self._named: dict[object, str] = {}
         self._definitions: dict[str, str] = {}
 
     @property
@@ -19,10 +19,10 @@ class Constants:
     def plain(self, table: Table) -> str:
         """The name of the table as a tuple: of numbers, or of rows if it has several columns."""
         key = table.kind, table.columns
-        if key not in self._plain:
+        if key not in self._named:
             # The frame's own constants are single words, so these always have two.
             words = identifier(table.name).upper()
-            name = self._plain[key] = "_" + self._names.take(
+            name = self._named[key] = "_" + self._names.take(
                 words if "_" in words else f"{words}_TABLE"
             )
             rows = zip(*table.columns, strict=True) if table.columns[1:] else table.columns[0]
@@ -30,7 +30,7 @@ class Constants:
                 f"Columns: {table.about}" if table.columns[1:] and table.about else "", ""
             )
             self._definitions[name] = "\n".join([*lines, definition(name, rows)])
-        return self._plain[key]
+        return self._named[key]
 
     def array(self, table: Table, by_column: bool) -> str:
         """The name of the table as a NumPy array."""
@@ -45,8 +45,8 @@ class Constants:
 
     def _derived(self, table: Table, suffix: str, expression: str) -> str:
         plain = self.plain(table)
-        if (plain, suffix) not in self._plain:
-            name = self._plain[plain, suffix] = "_" + self._names.take(f"{plain}_{suffix}")
+        if (plain, suffix) not in self._named:
+            name = self._named[plain, suffix] = "_" + self._names.take(f"{plain}_{suffix}")
             lines = wrapped(f"{name} = {expression.format(plain)}", "")
             self._definitions[plain] = "\n".join([self._definitions[plain], *lines])
-        return self._plain[plain, suffix]
+        return self._named[plain, suffix]

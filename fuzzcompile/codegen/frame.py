@@ -55,7 +55,7 @@ def description(variable: Variable) -> str:
     elif variable.range:
         parts.append(" to ".join(map(number_text, variable.range)))
     if variable.unit:
-        parts[:] = [" ".join([*parts, variable.unit])]
+        parts = [" ".join([*parts, variable.unit])]
     if isinstance(variable, Input) and variable.range and not variable.clamped:
         parts.append("not clamped")
     if variable.default is not None:

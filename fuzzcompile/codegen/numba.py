@@ -10,7 +10,7 @@ from fuzzcompile.codegen.spelling import ARITHMETIC, Binds, Spelling, call, infi
 from fuzzcompile.codegen.vocabulary import MATH
 from fuzzcompile.kernel.builder import Machine
 from fuzzcompile.kernel.ir import Slot, Statement, Store, Table, Value
-from fuzzcompile.kernel.outline import Parts
+from fuzzcompile.kernel.parts import Parts
 
 # Numba's compile time grows with the square of a function's length, hence the low limits.
 SINGLE = Machine(500, guard_above=60, lookup_cost=1, update_cost=3, slow_division=True)
@@ -80,11 +80,13 @@ class NumbaPrinter(IndentedPrinter):
     def array(self, name: str, size: int, fill: str | None, slot: Slot) -> list[str]:
         element = "np.float64" if slot.kind == "real" else "np.int64"
         if self._on_stack + size > _STACK_VALUES:
-            made = f"np.empty({size}" if fill is None else f"np.full({size}, {fill}"
-            return [f"{name} = {made}, {element})"]
+            if fill is None:
+                return [f"{name} = np.empty({size}, {element})"]
+            return [f"{name} = np.full({size}, {fill}, {element})"]
         self._on_stack += size
         self.words.add("_scratch")
-        return [f"{name} = _scratch({size}, {element}{'' if fill is None else f', {fill}'})"]
+        filling = "" if fill is None else f", {fill}"
+        return [f"{name} = _scratch({size}, {element}{filling})"]
 
 
 class BatchPrinter(NumbaPrinter):

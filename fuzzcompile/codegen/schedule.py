@@ -11,7 +11,6 @@ from fuzzcompile.codegen.names import Names
 from fuzzcompile.codegen.spelling import Spelling
 from fuzzcompile.kernel.ir import (
     Break,
-    Declare,
     Guard,
     Kernel,
     Loop,
@@ -21,11 +20,19 @@ from fuzzcompile.kernel.ir import (
     Store,
     Table,
     Value,
+    made_by,
     operands_of,
 )
 
 _WIDEST = 72
 _DEEPEST = 24
+
+
+def _type_of(item: Value | Slot, is_parameter: bool) -> str:
+    """Only things of one type may take turns with a name."""
+    if isinstance(item, Slot):
+        return f"{item.size} {item.kind}s" if item.size or is_parameter else item.kind
+    return "matrix" if item.op == "matmul" else item.kind
 
 
 class Schedule:
@@ -148,18 +155,11 @@ class Schedule:
             for item in self._mentioned(statement):
                 self.used.add(item)
                 dies[item] = max(dies.get(item, 0), self._needed_until(statement, born[item]))
-            if isinstance(statement, Loop):
-                born[statement.counter] = self._place[statement]
-                dies[statement.counter] = self._end[statement]
-            elif isinstance(statement, Value | Declare):
-                made = statement if isinstance(statement, Value) else statement.slot
+            if (made := made_by(statement)) is not None:
                 born[made] = self._place[statement]
+            if isinstance(statement, Loop):
+                dies[statement.counter] = self._end[statement]
         for item, place in born.items():
-            is_array = (
-                (bool(item.size) or item in given)
-                if isinstance(item, Slot)
-                else item.op == "matmul"
-            )
-            kind = f"{getattr(item, 'size', '')} {item.kind}s" if is_array else item.kind
+            kind = _type_of(item, item in given)
             wanted = given.get(item, item.name)
             self.names[item] = names.take(wanted, kind, place, max(dies.get(item, 0), place + 1))

@@ -84,8 +84,11 @@ def _split(text: str, separator: str) -> list[str]:
     """The parts between separators that are outside all brackets."""
     parts, depth, start = [], 0, 0
     for match in re.finditer(rf"[(\[]|[)\]]|{separator}", text):
-        depth += (match[0] in "([" and bool(match[0])) - (match[0] in ")]" and bool(match[0]))
-        if depth == 0 and match[0] not in ("(", "[", ")", "]"):
+        if match[0] in ("(", "["):
+            depth += 1
+        elif match[0] in (")", "]"):
+            depth -= 1
+        elif depth == 0:
             parts.append(text[start : match.start()])
             start = match.end()
     return [*parts, text[start:]]

@@ -11,18 +11,7 @@ MATH = {
 
 RESERVED = frozenset(
     {*keyword.kwlist, *MATH.values(), "nan", "inf", "dist", "bisect_right", "np", "numba"}
-    | {
-        "abs",
-        "pow",
-        "float",
-        "int",
-        "len",
-        "max",
-        "min",
-        "range",
-        "type",
-        "TypeError",
-        "ValueError",
-    }
+    | {"abs", "pow", "float", "int", "len", "max", "min", "range", "type"}
+    | {"TypeError", "ValueError"}
     | {"predict", "unknown", "l", "I", "O"}  # the last three are hard to read
 )

@@ -201,6 +201,18 @@ def operands_of(statement: Statement) -> tuple[Operand, ...]:
             return ()
 
 
+def made_by(statement: Statement) -> Value | Slot | None:
+    """What a statement brings into being: its value, its slot or its counter."""
+    match statement:
+        case Value():
+            return statement
+        case Declare(slot):
+            return slot
+        case Loop(counter):
+            return counter
+    return None
+
+
 def walk(body: list[Statement]) -> Iterator[Statement]:
     """Every statement in order, each guard or loop before its body."""
     for statement in body:

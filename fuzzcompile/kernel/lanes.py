@@ -25,6 +25,7 @@ from fuzzcompile.kernel.ir import (
     Statement,
     Store,
     Value,
+    made_by,
     operands_of,
     varying,
     walk,
@@ -35,15 +36,9 @@ _FEWEST_LANES, _MOST_LANES = 16, 128
 _INDEXED = ("load", "lookup")
 _VECTOR_OPS = {
     *TESTS,
-    "add",
-    "subtract",
-    "multiply",
-    "divide",
-    "negative",
-    "abs",
-    "sqrt",
-    "exp",
-} | {*("minimum", "maximum", "clamp", "where", "quotient", "copy", "truncate", "floor", "ceil")}
+    *("add", "subtract", "multiply", "divide", "negative", "abs", "sqrt", "exp"),
+    *("minimum", "maximum", "clamp", "where", "quotient", "copy", "truncate", "floor", "ceil"),
+}
 
 
 @dataclass(eq=False, slots=True)
@@ -126,6 +121,11 @@ def _every_sweep(plan: _Plan) -> Iterator[_Sweep]:
         yield from [part] if isinstance(part, _Sweep) else _every_sweep(part[1])
 
 
+def _length(item: Value | Slot) -> int:
+    """How many numbers it holds for one row."""
+    return item.size if isinstance(item, Slot) and item.size else 1
+
+
 class _Spreader:
     def __init__(self, kernel: Kernel, machine: Machine) -> None:
         self.b = Builder(machine)
@@ -136,15 +136,12 @@ class _Spreader:
         differs = varying(kernel)
         self.plan = _plan([*kernel.body, *stores], differs)
         self.kept = self._outliving(differs)
-        values = sum(getattr(item, "size", None) or 1 for item in self.kept)
-        fitting = 1 << (_CACHE_VALUES // (values or 1) or 1).bit_length() - 1
-        self.lanes = min(max(fitting, _FEWEST_LANES), _MOST_LANES)
+        values = sum(map(_length, self.kept))
+        self.lanes = _MOST_LANES
+        while self.lanes > _FEWEST_LANES and self.lanes * values > _CACHE_VALUES:
+            self.lanes //= 2
         self.arrays = {
-            item: Slot(
-                f"{item.name or 'step'} lanes",
-                item.kind,
-                (getattr(item, "size", None) or 1) * self.lanes,
-            )
+            item: Slot(f"{item.name or 'step'} lanes", item.kind, _length(item) * self.lanes)
             for item in self.kept
         }
         self.shared: dict[Value | Slot, Any] = {}
@@ -158,8 +155,8 @@ class _Spreader:
                     made_here = isinstance(operand, Value | Slot) and home.get(operand) is sweep
                     if isinstance(operand, Value | Slot) and not made_here and operand in differs:
                         kept[operand] = None
-                if isinstance(statement, Value | Declare):
-                    home[statement if isinstance(statement, Value) else statement.slot] = sweep
+                if (made := made_by(statement)) is not None:
+                    home[made] = sweep
         return [item for item in kept if item not in self.columns]
 
     def block_kernel(self) -> Kernel:

@@ -189,9 +189,8 @@ def _fire_grid(
         {term: place * stride for place, term in enumerate(axis.terms)}
         for axis, stride in zip(axes, strides, strict=True)
     ]
-    table = [(next(iter(grid.values())).entry, 0.0)] * math.prod(
-        sizes
-    )  # an empty cell has no weight
+    empty_cell = next(iter(grid.values())).entry, 0.0  # any entry will do, with no weight
+    table = [empty_cell] * math.prod(sizes)
     for corner, firing in grid.items():
         place = sum(offset[term] for offset, term in zip(offsets, corner, strict=True))
         table[place] = firing.entry, float(firing.rule.weight)

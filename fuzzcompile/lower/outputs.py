@@ -21,7 +21,7 @@ from fuzzcompile.model.values import as_number
 
 def lower(model: Model, machine: Machine) -> Kernel:
     """A kernel from the inputs to the outputs. A category is its index, and nothing is NaN."""
-    scene = Scene(model, machine, activations, select)
+    scene = scene_of(model, machine)
     return scene.b.finish(_outputs(scene, model)[0])
 
 
@@ -30,10 +30,20 @@ def lower_with_states(model: Model, machine: Machine) -> Kernel:
 
     After the outputs come, for each of them, whether an input is missing and whether a rule fired.
     """
-    scene = Scene(model, machine, activations, select, checks_categories=True)
+    scene = scene_of(model, machine, checks_categories=True)
     values, fired = _outputs(scene, model)
     missing = [scene.missing(output) for output in model.outputs]
     return scene.b.finish([*values, *missing, *fired])
+
+
+def scene_of(model: Model, machine: Machine, **options: bool) -> Scene:
+    """A scene that can fire rules of its own, where an activation or a selection needs that."""
+    return Scene(model, machine, activations, select, **options)
+
+
+def publish(scene: Scene, output: Output, value: Num) -> None:
+    """Lets later rules read a finished output."""
+    scene.publish(output, value, faint=may_underflow(scene, scene.firings[output.name]))
 
 
 def _outputs(scene: Scene, model: Model) -> tuple[list[Num], list[Num]]:
@@ -41,7 +51,7 @@ def _outputs(scene: Scene, model: Model) -> tuple[list[Num], list[Num]]:
     for output in evaluation_order(model):
         answer = _answer(scene, output)
         values[output.name], fired[output.name] = _finished(scene, output, answer), answer.fired
-        scene.publish(output, values[output.name], may_underflow(scene, scene.firings[output.name]))
+        publish(scene, output, values[output.name])
     return [values[o.name] for o in model.outputs], [fired[o.name] for o in model.outputs]
 
 

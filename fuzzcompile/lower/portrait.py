@@ -4,12 +4,10 @@ from collections.abc import Mapping
 
 from fuzzcompile.kernel.builder import Machine
 from fuzzcompile.kernel.ir import Kernel
-from fuzzcompile.lower.levels import activations, by_term, levels
-from fuzzcompile.lower.scene import Scene
-from fuzzcompile.lower.selection import select
+from fuzzcompile.lower.levels import by_term, levels
+from fuzzcompile.lower.outputs import publish, scene_of
 from fuzzcompile.lower.sets import fired_sets
 from fuzzcompile.lower.sets.geometry import Floats
-from fuzzcompile.lower.underflow import may_underflow
 from fuzzcompile.model import Model
 from fuzzcompile.model.dependencies import evaluation_order
 from fuzzcompile.model.operators import activation_norm
@@ -23,7 +21,7 @@ def lower_portrait(model: Model, machine: Machine, places: Mapping[str, Floats])
     place. For any other it holds how strongly the rules concluded each term or class. Levels that
     would underflow are scaled up together, as they are for the answer.
     """
-    scene = Scene(model, machine, activations, select, commented=False)
+    scene = scene_of(model, machine, commented=False)
     answers = {output.name: scene.b.parameter(output.name) for output in model.outputs}
     arrays = {}
     for output in evaluation_order(model):
@@ -35,6 +33,5 @@ def lower_portrait(model: Model, machine: Machine, places: Mapping[str, Floats])
             tally = levels(scene, output.name, term_names(output), firings, norm).values
         arrays[output.name] = tally.array()
         scene.missing(output)
-        faint = may_underflow(scene, scene.firings[output.name])
-        scene.publish(output, answers[output.name], faint)
+        publish(scene, output, answers[output.name])
     return scene.b.finish([arrays[output.name] for output in model.outputs])

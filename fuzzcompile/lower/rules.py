@@ -99,10 +99,6 @@ def _strength(scale: Scale, firing: Firing, degree: Callable[[Is], Num], weight:
     return b.hint(scale.hedged(firing.conclusion.degree_hedges, weighted), "strength")
 
 
-def _hedged_degree(scene: Scene, scale: Scale, test: Is) -> Num:
-    return scale.hedged(test.hedges, scene.degree(scale, test))
-
-
 def _announce(scene: Scene, firing: Firing) -> None:
     if scene.commented:
         scene.b.note(f"{firing.number}. {rule_text(firing.rule)}")
@@ -111,7 +107,11 @@ def _announce(scene: Scene, firing: Firing) -> None:
 def _fire_one(scene: Scene, scale: Scale, firing: Firing, sink: Sink) -> None:
     _announce(scene, firing)
     weight = scale.of(float(firing.rule.weight))
-    sink(firing.entry, _strength(scale, firing, lambda t: _hedged_degree(scene, scale, t), weight))
+
+    def degree(test: Is) -> Num:
+        return scale.hedged(test.hedges, scene.degree(scale, test))
+
+    sink(firing.entry, _strength(scale, firing, degree, weight))
 
 
 def gates_of(scene: Scene, firing: Firing) -> list[Is]:
@@ -165,7 +165,7 @@ def _fire_from_tables(scene: Scene, scale: Scale, firings: Sequence[Firing], sin
     groups: dict[tuple[object, ...], list[tuple[Firing, list[int]]]] = defaultdict(list)
     for firing, tests in zip(firings, tested, strict=True):
         rule, read = firing.rule, [places[test] for test in tests]
-        gated = gates_of(scene, firing)[:1] == tests[:1] != []
+        gated = bool(tests) and gates_of(scene, firing)[:1] == tests[:1]
         operators = firing.operators.conjunction, firing.operators.disjunction
         hedges = firing.conclusion.degree_hedges
         groups[_pattern(rule.condition), operators, hedges, gated].append((firing, read))
@@ -184,7 +184,9 @@ def _fire_from_tables(scene: Scene, scale: Scale, firings: Sequence[Firing], sin
         b.note(f"{len(group)} rules of the form: {rule_text(example.rule)}", heading=True)
         runs, start = [], 0
         for first, run in groupby(row[0] for row in cells):
-            runs.append((first, start, start := start + len(list(run))))
+            stop = start + len(list(run))
+            runs.append((first, start, stop))
+            start = stop
         work = (width + 2) * len(cells) / len(runs)
         if is_gated and isinstance(scale, Linear) and work >= b.machine.guard_above and runs[1:]:
             with b.loop("run", len(runs)) as index:

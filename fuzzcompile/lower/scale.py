@@ -5,7 +5,7 @@ many exponentials into one.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from itertools import pairwise
@@ -28,6 +28,7 @@ HUGE = 1e100
 _MOST_EDGES = 64  # each is tried at every corner
 _ABOUT_ONE = 1.001
 _POWERS: dict[Hedge, float] = {"very": 2.0, "somewhat": 0.5}
+POWERS_NEAR_ZERO = _POWERS | {"extremely": 2.0, "seldom": 0.5}
 
 
 def _least_of(m: Arithmetic, edges: Sequence[tuple[Point, Point]], x: Num) -> Num:
@@ -148,9 +149,9 @@ class Logarithmic:
         if norm == "hamacher_product":  # scales with both operands together
             lifted = self._lifted(most)
             other = b.maximum(least - most, self._small) + lifted
-            return self._through("both", norm, other, lifted) - other + least
+            return self._through(Linear(b).both, norm, other, lifted) - other + least
         low, high = self._lifted(least), self._lifted(most)
-        return self._through("both", norm, low, high) + (least - low) + (most - high)
+        return self._through(Linear(b).both, norm, low, high) + (least - low) + (most - high)
 
     def either(self, norm: str, first: Num, second: Num) -> Num:
         b = self.b
@@ -161,7 +162,8 @@ class Logarithmic:
         if norm == "drastic_sum":
             return b.where(least > self.zero / 2, 0.0, b.minimum(most, 0.0))
         lifted = self._lifted(most)
-        return self._through("either", norm, least - most + lifted, lifted) + (most - lifted)
+        joined = self._through(Linear(b).either, norm, least - most + lifted, lifted)
+        return joined + (most - lifted)
 
     def joining(self, norm: str) -> Combine:
         return "maximum" if norm == "max" else partial(self.either, norm)
@@ -177,17 +179,14 @@ class Logarithmic:
         plain = self.of(Linear(b).hedged((hedge,), b.call("exp", lifted)))
         if hedge == "not":
             return plain
-        # Near 0 the remaining hedges are powers too.
-        return plain + self._hedged(
-            "very" if hedge == "extremely" else "somewhat", strength - lifted
-        )
+        return plain + self._hedged(POWERS_NEAR_ZERO[hedge], strength - lifted)
 
     def _lifted(self, strength: Num) -> Num:
         return self.b.maximum(strength, self._small)
 
-    def _through(self, method: str, norm: str, first: Num, second: Num) -> Num:
+    def _through(self, join: Callable[..., Num], norm: str, first: Num, second: Num) -> Num:
         plain = (self.b.call("exp", first), self.b.call("exp", second))
-        return self.of(getattr(Linear(self.b), method)(norm, *plain))
+        return self.of(join(norm, *plain))
 
 
 Scale = Linear | Logarithmic

@@ -1,4 +1,4 @@
-"""What the rules can see: each variable's value, its terms' degrees, and what is missing."""
+"""A model in; out, what its rules can see: values, their terms' degrees, and what is missing."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -138,7 +138,6 @@ class Scene:
         self.values[variable.name] = b.named(value, variable.name)
 
     def publish(self, output: Output, value: Num, faint: bool) -> None:
-        """Lets later rules read a finished output."""
         b = self.b
         if faint:
             self.faint.add(output.name)

@@ -9,11 +9,10 @@ from fuzzcompile.kernel.builder import Builder, Machine
 from fuzzcompile.kernel.ir import Kernel
 from fuzzcompile.kernel.tables import Rows
 from fuzzcompile.kernel.tally import Tally, Total
-from fuzzcompile.lower.levels import activations
+from fuzzcompile.lower.outputs import publish, scene_of
 from fuzzcompile.lower.rules import fire
 from fuzzcompile.lower.scale import Linear, Logarithmic
 from fuzzcompile.lower.scene import Firing, Scene
-from fuzzcompile.lower.selection import select
 from fuzzcompile.lower.sets import leaves_a_mark
 from fuzzcompile.lower.underflow import may_underflow
 from fuzzcompile.model import Input, Is, Model, Output
@@ -39,15 +38,13 @@ class Trace:
 
 
 def lower_trace(model: Model, machine: Machine) -> Trace:
-    scene = Scene(model, machine, activations, select, commented=False)
+    scene = scene_of(model, machine, commented=False)
     b, scale = scene.b, Linear(scene.b)
     answers = {output.name: b.parameter(output.name) for output in model.outputs}
     missing = {}
     for output in evaluation_order(model):
         missing[output.name] = scene.missing(output)
-        scene.publish(
-            output, answers[output.name], may_underflow(scene, scene.firings[output.name])
-        )
+        publish(scene, output, answers[output.name])
     tests = (test for rule in model.rules for test in propositions(rule.condition))
     read = {test.variable for test in tests if not test.by_activation and test.term is not None}
     terms = [

@@ -9,12 +9,12 @@ from functools import cache
 
 import numpy as np
 
+from fuzzcompile.lower.scale import POWERS_NEAR_ZERO
 from fuzzcompile.lower.scene import Firing, Scene
 from fuzzcompile.model import And, Condition, Definition, Hedge, Input, Is, Not, Or, Shape
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.terms import corners, curve
 
-_POWERS_NEAR_ZERO = {"very": 2.0, "extremely": 2.0, "somewhat": 0.5, "seldom": 0.5}
 _FOOT = 0.08
 """One float from a term's foot its degree is 1e-16, which is `Precision.faint` to this power."""
 
@@ -29,7 +29,7 @@ def may_underflow(scene: Scene, firings: Sequence[Firing]) -> bool:
             if hedge == "not":
                 least = foot
             else:
-                least *= _POWERS_NEAR_ZERO[hedge] if isinstance(hedge, str) else hedge
+                least *= POWERS_NEAR_ZERO[hedge] if isinstance(hedge, str) else hedge
         return least
 
     @cache

@@ -20,6 +20,7 @@ from fuzzcompile.kernel.ir import (
     Slot,
     Statement,
     Value,
+    made_by,
     operands_of,
     walk,
 )
@@ -30,7 +31,7 @@ _BLOCK_STEPS = 12  # what a loop or a guard counts as
 Parts = dict[str, Kernel]
 
 
-def outlined(kernel: Kernel, stem: str) -> tuple[Kernel, Parts]:
+def in_parts(kernel: Kernel, stem: str) -> tuple[Kernel, Parts]:
     """The kernel and its parts, whose names start with `stem`. A short kernel has none."""
     if _length(kernel.body) <= _LONGEST_WHOLE:
         return kernel, {}
@@ -59,10 +60,7 @@ def _is_movable(statement: Statement) -> bool:
 
 def _outside(body: list[Statement]) -> list[Value | Slot]:
     """What the statements use and do not make."""
-    made = {
-        step.slot if isinstance(step, Declare) else step.counter if isinstance(step, Loop) else step
-        for step in walk(body)
-    }
+    made = set(map(made_by, walk(body)))
     used = dict.fromkeys(
         o for step in walk(body) for o in operands_of(step) if isinstance(o, Value | Slot)
     )
