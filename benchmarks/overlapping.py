@@ -2,12 +2,11 @@
 
 import random
 import time
-from functools import partial
 
 import numpy as np
 
 import fuzzcompile
-from benchmarks.harness import best_batch, figure, machine, nanoseconds_per_row, print_table
+from benchmarks.harness import figure, machine, nanoseconds_per_row, print_table
 
 
 def _model(shape: str, count: int) -> fuzzcompile.Model:
@@ -34,7 +33,7 @@ def _measured(shape: str, count: int) -> list[str]:
     seconds = time.process_time() - start
     module, calls = fuzzcompile.compile(model, "numpy"), rows[:50].tolist()
     call = nanoseconds_per_row(lambda: [module.predict(*row) for row in calls], len(calls))
-    batch = best_batch(partial(partial, module.predict_batch), rows)
+    batch = nanoseconds_per_row(lambda: module.predict_batch(rows), len(rows))
     return [f"{count} {shape}s", f"{seconds:.1f}", f"{size // 1000:,}", figure(call), figure(batch)]
 
 

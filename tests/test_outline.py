@@ -84,7 +84,7 @@ def slow(*values):
     return [pytest.param(value, marks=pytest.mark.slow) for value in values]
 
 
-@pytest.mark.parametrize("seed", [*range(4), *slow(*range(4, 20))])
+@pytest.mark.parametrize("seed", [0, 1, *slow(*range(2, 20))])
 def test_straight_terms_with_shared_and_upright_edges(seed, monkeypatch):
     monkeypatch.setattr("fuzzcompile.lower.sets.layers._MOST_FOR_FACES", 0)
     assert_follows_the_outline(*tangle(seed, STRAIGHT))
@@ -120,13 +120,19 @@ def test_levels_at_the_edge_of_the_promise():
     assert_follows_the_outline(direct(gaussians(10, 0.0147)), rows)
 
 
-def test_a_peak_midway_between_two_samples_is_found():
-    terms = ["sigmoid_difference(6.25, 1.9133539648162852, 11.875, 1.9133539648162852)"]
-    model = direct([*terms, *triangles(8, 1)])
-    assert_follows_the_outline(model, [[1.0] + [0.0] * 8], "python")
+@pytest.mark.parametrize(
+    "term",
+    [
+        "sigmoid_difference(6.25, 1.9133539648162852, 11.875, 1.9133539648162852)",
+        "sigmoid_product(-1.2930465275987404, 1.0234773142469, 1.379631856, -0.716434119)",
+    ],
+    ids=["midway between two samples", "next to the end of the range"],
+)
+def test_a_peak_that_samples_do_not_show_is_found(term):
+    assert_follows_the_outline(direct([term, *triangles(8, 1)]), [[1.0] + [0.0] * 8], "python")
 
 
-@pytest.mark.parametrize("terms", [triangles(50, 9), *slow(gaussians(50, 2))])
+@pytest.mark.parametrize("terms", slow(triangles(50, 9), gaussians(50, 2)))
 def test_fifty_terms_that_all_overlap_stay_small(terms):
     model = direct(terms)
     assert len(fuzzcompile.emit(model)) < 500_000

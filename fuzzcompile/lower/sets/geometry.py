@@ -175,6 +175,8 @@ def turning_points(fuzzy_set: FuzzySet, universe: Universe) -> Floats:
     if corners(fuzzy_set.definition):
         return known
     x = fine_mesh([fuzzy_set], universe, 1e-3)
+    near = 32.0 ** -np.arange(1, 4)  # no neighbour would show a turn within the first or last step
+    x = np.unique(np.r_[x, x[0] + (x[1] - x[0]) * near, x[-1] - (x[-1] - x[-2]) * near])
     y = sample([fuzzy_set], universe, x)[0]
     direction = np.sign(np.diff(y))
     if isinstance(fuzzy_set.definition, Membership):
