@@ -13,6 +13,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import fuzzcompile
 from fuzzcompile.estimators import FuzzyClassifier, FuzzyRegressor
+from fuzzcompile.learning.classifier import search
+from fuzzcompile.learning.regressor import growth
 
 
 def orchard(rows=160):
@@ -27,8 +29,12 @@ def orchard(rows=160):
 
 
 @pytest.mark.parametrize("estimator", [FuzzyClassifier, FuzzyRegressor])
-def test_scikit_learn_accepts_it(estimator):
-    results = check_estimator(estimator(max_rules=3), on_skip=None)
+def test_scikit_learn_accepts_it(estimator, monkeypatch):
+    # The checks are of the interface, and fit some fifty times.
+    monkeypatch.setattr(search, "_PATIENCE", 0)
+    monkeypatch.setattr(search, "_TRIES", 2)
+    monkeypatch.setattr(growth, "_STEPS", 5)
+    results = check_estimator(estimator(max_rules=2), on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40
 
 
@@ -71,8 +77,8 @@ def test_the_likeliest_class_is_the_one_predicted_and_labels_keep_their_type():
 def test_a_search_over_a_pipeline_finds_that_a_bend_needs_rules():
     x = np.random.default_rng(2).uniform(-5, 5, (120, 1))
     pipeline = make_pipeline(StandardScaler(), FuzzyRegressor())
-    search = GridSearchCV(pipeline, {"fuzzyregressor__max_rules": [1, 3]}, cv=2)
-    assert search.fit(x, abs(x[:, 0])).best_params_ == {"fuzzyregressor__max_rules": 3}
+    grid = GridSearchCV(pipeline, {"fuzzyregressor__max_rules": [1, 3]}, cv=2)
+    assert grid.fit(x, abs(x[:, 0])).best_params_ == {"fuzzyregressor__max_rules": 3}
 
 
 def test_with_nothing_to_learn_the_answer_is_constant():

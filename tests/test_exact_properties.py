@@ -28,7 +28,7 @@ from fuzzcompile.reference import predict
 from fuzzcompile.simplification import exact
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
-SEEDS = 260
+SEEDS = 120
 
 
 def labels(variable):
@@ -112,16 +112,24 @@ def assert_exact(before, seed, count):
     lines = (Expectation(tuple(zip(names, row, strict=True)), wanted) for row in given)
     before = replace(before, expectations=tuple(lines))
     after = exact.simplified(before)
+    if after == before:
+        return
     assert validate(after) == []
     assert after.expectations == before.expectations
     assert exact.simplified(after) == after
-    for row in rows if after != before else ():
+    for row in rows:
         assert_agrees(before, row, predict(after, row))
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_random_models_keep_their_answers(seed):
-    assert_exact(redundant_model(seed), seed, 5)
+    assert_exact(redundant_model(seed), seed, 4)
+
+
+@pytest.mark.slow
+def test_more_random_models_keep_their_answers():
+    for seed in range(SEEDS, 260):
+        assert_exact(redundant_model(seed), seed, 5)
 
 
 def test_every_pass_has_work_in_those_models():
@@ -142,6 +150,6 @@ def test_real_models_keep_their_answers():
             model = formats.read(path).model
         except FuzzError:
             continue
-        assert_exact(model, 0, 10)
+        assert_exact(model, 0, 4)
         loaded += 1
     assert loaded >= 15

@@ -70,7 +70,7 @@ def test_a_path_a_frame_and_a_dict_give_one_model():
 @pytest.mark.parametrize(
     ("arguments", "shown", "written"),
     [
-        (GROWTH, "where, for growth:", "gaussian("),
+        ((*GROWTH, "--rules", 3), "where, for growth:", "gaussian("),
         ((*GROWTH, "--method", "cluster", "--shape", "gaussian2"), "3 rules", "gaussian2("),
         ((*GROWTH, "--method", "wang-mendel", "--no-tune", "--labels", 5), "error", "very_low"),
         (
@@ -200,7 +200,7 @@ def test_text_from_the_table_cannot_steer_the_terminal():
 
 @pytest.mark.skipif(not PENGUINS.exists(), reason="needs the public data sets")
 def test_penguins_go_through_learn_build_and_run():
-    result = cli("learn", PENGUINS, "--predict", "species", "-o", "m.fuzz")
+    result = cli("learn", PENGUINS, "--predict", "species", "--folds", 2, "-o", "m.fuzz")
     assert scores(result)["fuzzy rules"] > 95
     cli("build", "m.fuzz", "-o", "m.py")
     rows = list(csv.DictReader(cli("run", "m.fuzz", PENGUINS).stdout.splitlines()))

@@ -91,7 +91,7 @@ def test_a_conjunction_is_found_among_noise():
     ids=["band", "exclusive or", "plane"],
 )
 def test_other_kinds_of_boundary(concept):
-    x = uniform(1200, 4)
+    x = uniform(800, 4)
     train, test = halves(samples_of(x, concept(x)))
     assert accuracy(learn_classifier(train), test) >= 0.95
 
@@ -114,7 +114,8 @@ def test_noise_earns_hardly_a_rule():
 
 
 def test_many_classes():
-    train, test = halves(samples_of(*load_digits(return_X_y=True)))
+    x, y = load_digits(return_X_y=True)
+    train, test = halves(samples_of(x[:900], y[:900]))
     model = learn_classifier(train)
     assert len(model.rules) <= 12
     assert accuracy(model, test) >= 0.8

@@ -10,8 +10,10 @@ from random_models import random_model
 import fuzzcompile
 from fuzzcompile import FuzzWarning, parse, simplify, simplify_and_report
 from fuzzcompile.cli import main
+from fuzzcompile.comparison import measure
 from fuzzcompile.model import Shape
 from fuzzcompile.model.nodes import propositions
+from fuzzcompile.simplification import judge
 from fuzzcompile.simplification.rules.influence import Influence
 from fuzzcompile.simplification.rules.redundant import redundant_rules
 from fuzzcompile.simplification.rules.weak import weak_rules
@@ -35,6 +37,12 @@ if x is a and z is near then y is one
 if x is b and z is far then y is five
 if x is c then y is nine
 """
+
+
+@pytest.fixture(autouse=True)
+def _fewer_points(monkeypatch):
+    monkeypatch.setattr(measure, "_POINTS", 4096)
+    monkeypatch.setattr(judge, "_STANDING_POINTS", 1024)
 
 
 def grid(conclusion, names="xzw", operator="product"):
@@ -89,7 +97,7 @@ def test_under_min_it_needs_a_tolerance_and_the_change_is_stated():
     stated = result.over_range.changes[0].largest_share
     assert 0.01 < largest_change(model, result.model) <= stated <= 0.04
     assert "measured at" in str(result) and "Exact:" not in str(result)
-    assert "w" in inputs_read(simplify(model, tolerance=0.005))
+    assert "w" in inputs_read(simplify(model, tolerance=0.005, proof_seconds=0))
 
 
 def test_inputs_go_only_when_asked():
@@ -99,7 +107,7 @@ def test_inputs_go_only_when_asked():
 
 def test_a_plane_needs_only_its_corners():
     model = grid(lambda x, z: x + 5 * z, "xz")
-    small = simplify(model, tolerance=1e-6)
+    small = simplify(model, tolerance=1e-6, proof_seconds=0)
     assert len(small.rules) == 4
     assert [term.definition for term in small.inputs[0].terms] == [
         Shape("triangle", (0, 0, 4)),
@@ -108,7 +116,7 @@ def test_a_plane_needs_only_its_corners():
 
 
 def test_a_kink_keeps_its_term():
-    small = simplify(grid(lambda x, z: abs(x - 1) + 5 * z, "xz"), tolerance="1%")
+    small = simplify(grid(lambda x, z: abs(x - 1) + 5 * z, "xz"), tolerance="1%", proof_seconds=0)
     assert [term.name for term in small.inputs[0].terms] == ["a", "b", "e"]
 
 
@@ -131,7 +139,7 @@ def test_a_weak_rule_and_an_idle_condition_go():
         if x is low and z is usual then y is small
         if x is high then y is large
         if x is low then y is large with 0.001""")
-    small = simplify(model, tolerance="1%")
+    small = simplify(model, tolerance="1%", proof_seconds=0)
     assert fuzzcompile.dumps(small).endswith(
         "if x is low then y is small\nif x is high then y is large\n"
     )
@@ -161,14 +169,14 @@ def test_expect_lines_that_break_are_dropped_aloud():
     tests = "expect x = 5, z = 9 -> y = 7 +- 2\nexpect x = 5, z = 9 -> y = {:.6f}"
     model = parse(TWINS + tests.format(fuzzcompile.compile(parse(TWINS)).predict(5, 9)))
     with pytest.warns(FuzzWarning, match="dropped the `expect` on line 18"):
-        small = simplify(model, similarity=0.8)
+        small = simplify(model, similarity=0.8, proof_seconds=0)
     assert small.expectations == model.expectations[:1]
     assert fuzzcompile.check(small) == []
 
 
 def test_rows_without_answers_say_where_change_matters():
     model, rows = grid(lambda x, z: max(x, 3) ** 2 + z, "xz"), {"x": [0, 1, 2.5], "z": [0, 2, 3.5]}
-    result = simplify_and_report(model, tolerance="1%", data=rows)
+    result = simplify_and_report(model, tolerance="1%", data=rows, proof_seconds=0)
     assert result.over_data.changes[0].largest_share <= 0.01 and result.scores is None
     assert result.over_range.changes[0].largest_share > 0.1
     assert np.isfinite(answers(result.model, rows_for(model))).all()
@@ -253,7 +261,7 @@ def test_any_model_stays_within_the_tolerance_and_always_comes_out_the_same(seed
     with warnings.catch_warnings(action="ignore", category=FuzzWarning):
         small = simplify(model, tolerance="5%", proof_seconds=0.1)
         assert seed or simplify(model, tolerance=0.05, proof_seconds=0.1) == small
-    for change in fuzzcompile.diff(model, small, seed=7).over_range.changes:
+    for change in fuzzcompile.diff(model, small, seed=7, proof_seconds=0.1).over_range.changes:
         assert change.largest_share <= 0.055 and change.only_a == 0
 
 
@@ -301,7 +309,7 @@ def test_what_the_format_drops_is_said_in_the_commands_own_voice(tmp_path):
 
 
 def test_the_search_stops_at_its_limit_of_work_and_says_so():
-    model = fuzzcompile.load(Path(__file__).parents[1] / "examples" / "pendulum.fuzz")
+    model = fuzzcompile.load(EXAMPLES / "pendulum.fuzz")
     result = fuzzcompile.simplify_and_report(model, tolerance=0.05, search_seconds=0)
     assert result.exact
     assert "limit of work" in result.notes[0]
