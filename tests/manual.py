@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from locations import ROOT
 from markdown_it import MarkdownIt
 
-ROOT = Path(__file__).parent.parent
 MARKDOWN = MarkdownIt().enable("table")
 BLOCKS_ONLY = MarkdownIt().disable("inline")  # much quicker, and every test run collects with it
 

@@ -15,7 +15,8 @@ from pathlib import Path
 
 import click
 import pytest
-from manual import PAGES, ROOT, anchors, blocks, inline_code, links, name_of, section_text, text_of
+from locations import ROOT
+from manual import PAGES, anchors, blocks, inline_code, links, name_of, section_text, text_of
 from snippets import RUNNERS, assert_shown
 
 import fuzzcompile

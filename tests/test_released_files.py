@@ -7,13 +7,13 @@ They are never edited or written again: a new release adds a folder.
 import json
 import re
 from collections import Counter
-from pathlib import Path
 
 import pytest
+from locations import ROOT
 
 import fuzzcompile
 
-SAVED = sorted((Path(__file__).parent / "data" / "released").glob("*/*.fuzz"))
+SAVED = sorted(ROOT.glob("tests/data/released/*/*.fuzz"))
 
 pytestmark = pytest.mark.parametrize("path", SAVED, ids=lambda p: f"{p.parent.name}/{p.stem}")
 
