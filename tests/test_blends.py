@@ -94,3 +94,12 @@ def test_the_sorting_network_sorts_any_number_of_values():
     for count in range(30):
         values = [rng.random() for _ in range(count)]
         assert in_order(Builder(python.MACHINE), values) == sorted(values)
+
+
+def test_a_flat_top_that_a_neighbour_tilts_peaks_off_its_centre():
+    terms = "low = bell(3, 1.5, 2)\nhigh = bell(7, 1.9, 3)"
+    rules = "if a is p0 then y is low\nif a is p1 then y is high"
+    model = blend(terms, "product", "sum", "mean_of_maxima", rules)
+    predict = fuzzcompile.compile(model).predict
+    for a in (0.3, 0.4, 0.45, 0.49):
+        assert assert_agrees(model, (a, 0.0), predict(a, 0.0))

@@ -18,10 +18,12 @@ from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.lower.sets.geometry import Floats, gauss_nodes, sample, turning_points
 from fuzzcompile.lower.sets.maxima import cut_at, humps_of
 from fuzzcompile.model.arithmetic import Num
+from fuzzcompile.model.operators import MAXIMA
 
 _ORDER = 3
 _MOST_PANELS = 300
-_REACHES = (1 / 6, 1 / 40, 1 / 400)  # of a piece, on either side of a turn as it is closed in on
+_BESIDE = 1e-4  # of a piece: how far from its ends the slope is taken
+_ROUNDS, _ROUNDS_FOR_AREAS = 14, 7  # of halving the stretch that holds a turn
 _HALVINGS = 10
 
 
@@ -126,39 +128,44 @@ class Knots:
             t, height = b.variable("turn", 0.5, (0.0, 1.0)), b.variable("turn height", first)
             with b.guard(span > 0.0, self.work):
                 b.store(height, self.height(start + span * 0.5))
-                self._close_in(t, height, start, span, (first, b.load(height), last))
+                self._close_in(t, height, start, span, first, last)
             chain.places.update(2 * piece + 1, "add", start + span * b.load(t))
             chain.heights.update(2 * piece + 1, "add", b.load(height))
         return chain
 
-    def _vertex(self, first: Num, middle: Num, last: Num) -> Num:
-        """Where a parabola through heights at -1, 0 and 1 turns; far off if it does not matter."""
-        b = self.b
-        bend, rise = b.hint(4.0 * middle - 2.0 * (first + last), "bend"), last - first
-        if self.fired.aggregation == "bounded_sum":  # a dip below 1 counts too
-            bend, rise = b.call("abs", bend), b.where(bend < 0.0, -rise, rise)
-        return b.hint(b.quotient(rise, bend, b.where(rise < 0.0, -9.0, 9.0)), "vertex")
+    def _close_in(self, t: Slot, height: Slot, start: Num, span: Num, *ends: Num) -> None:
+        """From the middle of a piece to its peak. Under a bounded sum, a dip counts too."""
+        b, (first, last), middle = self.b, ends, self.b.load(height)
+        beside = Tally(b, "beside", ["beside"] * 2)
+        with b.loop("side", 2) as side:
+            share = _BESIDE + side * (1 - 2 * _BESIDE)
+            beside.update(side, "add", self.height(start + span * share))
+        early, late = beside[0], beside[1]
+        turns = ((early > first) & (late > last)) | (middle > b.maximum(first, last))
+        sign = 1.0
+        if self.fired.aggregation == "bounded_sum":
+            sign = b.named(b.where(turns, 1.0, -1.0), "sign")
+            turns = turns | ((early < first) & (late < last)) | (middle < b.minimum(first, last))
 
-    def _close_in(
-        self, t: Slot, height: Slot, start: Num, span: Num, heights: tuple[Num, ...]
-    ) -> None:
-        b, vertex = self.b, self._vertex(*heights)
-        turns = b.named((b.call("abs", vertex) < 1.5) & (span > 0.0), "turns")
-        with b.guard(turns, 9 * self.work, rare=True) as here:
-            guess = b.variable("guess", b.clamp(0.5 + 0.5 * vertex, 0.0, 1.0), (0.0, 1.0))
-            with b.loop("round", len(_REACHES)) as step:
-                reach = self.fired.rows("reaches", "reach", [(r,) for r in _REACHES]).at(b, step)[0]
-                centre = b.named(b.minimum(b.maximum(b.load(guess), reach), 1.0 - reach), "centre")
-                probes = Tally(b, "probes", ["probe"] * 3)
-                with b.loop("side", 3) as side:
-                    x = start + span * (centre + reach * (side - 1.0))
-                    probes.update(side, "add", self.height(x))
-                move = b.clamp(self._vertex(*(probes[n] for n in range(3))), -4.0, 4.0)
-                b.store(guess, b.clamp(centre + reach * move, 0.0, 1.0))
-            b.store(
-                height, b.where(here, self.height(start + span * b.load(guess)), b.load(height))
-            )
-            b.store(t, b.where(here, b.load(guess), b.load(t)))
+        def consider(share: Num, probe: Num) -> None:
+            better = b.named(turns & ((probe - b.load(height)) * sign > 0.0), "better")
+            b.store(t, b.where(better, share, b.load(t)))
+            b.store(height, b.where(better, probe, b.load(height)))
+
+        turns = b.named(turns & (span > 0.0), "turns")
+        with b.guard(turns, 2 * _ROUNDS * self.work, rare=True):
+            consider(0.0, first)
+            consider(1.0, last)
+            reach = b.variable("reach", 0.5)
+            rounds = _ROUNDS if self.fired.output.defuzzifier in MAXIMA else _ROUNDS_FOR_AREAS
+            with b.loop("round", rounds):
+                b.store(reach, b.load(reach) * 0.5)
+                centre = b.named(b.load(t), "centre", copy=True)
+                with b.loop("side", 2) as side:
+                    share = b.clamp(centre + b.load(reach) * (2.0 * side - 1.0), 0.0, 1.0)
+                    consider(share, b.named(self.height(start + span * share), "probe"))
+                if not can_skip(self.fired):  # as in `_full_at`
+                    b.leave_if(b.where(turns, 1.0, 0.0) < 1.0)
 
     def with_caps(self, chain: Chain) -> Chain:
         """With the place at which the set passes 1 in each piece, or else its end once more."""
