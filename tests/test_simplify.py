@@ -217,11 +217,15 @@ def test_a_loss_that_the_fitted_rows_hide_shows_on_held_out_ones():
 
 
 def test_rules_that_lose_all_their_conditions_become_one():
-    model = parse(TWINS.replace(" and z is near", "").replace(" and z is far", ""))
+    text = TWINS.replace(" and z is near", "").replace(" and z is far", "")
+    model = parse(
+        text.replace("is one", "is one # support 9%").replace("is five", "is five # support 8%")
+    )
     data = noisy_rows(model)
     small = simplify(model, similarity=0.01, data=data, proof_seconds=0)
     [rule] = small.rules
-    assert (rule.condition, rule.weight, rule.comment) == (None, 1, "")
+    assert (rule.condition, rule.weight) == (None, 1)
+    assert rule.comment.startswith("support 100%, error ") and "\n" not in rule.comment
     assert answers(small, data) == pytest.approx(np.full(300, data["y"].mean()), abs=0.05)
 
 
