@@ -160,3 +160,22 @@ def test_compiled_targets_and_sql():
 def test_gaussian_outputs_fit_an_uno(count):
     figures = avr.measure(direct(gaussians(count, 5 / count)), count=20)
     assert figures.ram < 2048 and figures.flash < 30_000 and figures.error < 1e-4
+
+
+def test_a_rule_that_is_never_faint_spares_the_logarithms():
+    model = fuzzcompile.parse("""
+        model anchored
+        input x in 0..1 unclamped
+            near = gaussian(0, 0.01)
+            above = concave(0.5, 1)
+        output y in 0..10
+            low = triangle(0, 2, 4)
+            high = triangle(6, 8, 10)
+        if x is near then y is low
+        if x is above then y is high
+    """)
+    assert "log_x_near" not in fuzzcompile.emit(model, "c")
+    predict = fuzzcompile.compile(model).predict
+    assert [predict(x) for x in (-1e90, -5, 1e90)] == pytest.approx([8, 8, 8])
+    # At 0, `above` is 1/3, and cuts a triangle of area 2 down to 2 * (1 - (2/3) ** 2).
+    assert predict(0) == pytest.approx((2 * 2 + 10 / 9 * 8) / (2 + 10 / 9))

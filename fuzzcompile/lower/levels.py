@@ -23,19 +23,36 @@ class Levels:
     logs: Tally | None = None  # where they come for free
 
 
+def _is_plain(firing: Firing) -> bool:
+    """Whether its strength is just the least or the product of some degrees, times its weight."""
+    tests = propositions(firing.rule.condition)
+    return (
+        isinstance(firing.rule.condition, Is | And)
+        and firing.operators.conjunction in ("min", "product")
+        and not (firing.conclusion.degree_hedges or firing.contest)
+        and not any(test.hedges or test.by_activation for test in tests)
+    )
+
+
 def _logs_are_cheaper(scene: Scene, firings: Sequence[Firing], exponentials: int) -> bool:
     tests = {test for firing in firings for test in propositions(firing.rule.condition)}
     shapes = (scene.definitions.get((test.variable, test.term or "")) for test in tests)
     return (
         len(tests) > exponentials
         and all(isinstance(shape, Shape) and shape.kind == "gaussian" for shape in shapes)
-        and not any(test.hedges or test.by_activation for test in tests)
-        and all(
-            isinstance(f.rule.condition, Is | And)
-            and f.operators.conjunction in ("min", "product")
-            and not (f.conclusion.degree_hedges or f.contest)
-            for f in firings
-        )
+        and all(map(_is_plain, firings))
+    )
+
+
+def _may_all_be_faint(scene: Scene, firings: Sequence[Firing]) -> bool:
+    """Beside a rule that is never faint, those that underflow count for nothing on either scale."""
+    if not may_underflow(scene, firings):
+        return False
+    return not all(map(_is_plain, firings)) or all(
+        bounds_of(scene.degree(Linear(scene.b), test))[0] * firing.rule.weight
+        < scene.b.precision.faint
+        for firing in firings
+        if isinstance(test := firing.rule.condition, Is)
     )
 
 
@@ -53,7 +70,9 @@ def levels(
     labels = [f"{name} {label}" for label in labels]
     alone = len({firing.entry for firing in firings}) == len(firings)
     in_one_go = alone or norm == "max"
-    scale = scale_for(scene, firings, len(labels) if in_one_go else len(firings))
+    faint = _may_all_be_faint(scene, firings)
+    cheaper = _logs_are_cheaper(scene, firings, len(labels) if in_one_go else len(firings))
+    scale = Logarithmic(b) if faint or cheaper else Linear(b)
     combine = Linear(b).joining(norm)
     joined = Tally(b, f"{name} levels", labels, bounds=(0.0, HUGE))
     if isinstance(scale, Linear):
@@ -67,7 +86,7 @@ def levels(
     fire(scene, scale, firings, lambda entry, strength: logs.update(entry, "maximum", strength))
     rows = Rows(f"{name} entries", "place entry", list(enumerate(entries)))
     b.note("", heading=True)
-    if may_underflow(scene, firings):
+    if faint:
         logs = _lifted(scene, name, logs, log_labels, rows)
     for place, entry in rows.each(b, 3):
         joined.update(entry, combine, b.call("exp", logs[place]))
