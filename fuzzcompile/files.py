@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from fuzzcompile.diagnostics import Diagnostic, FuzzError
+from fuzzcompile.diagnostics import FuzzError, refusal
 from fuzzcompile.limits import MAX_FILE_BYTES
 
 StrPath = str | os.PathLike[str]
@@ -211,4 +211,4 @@ def _reason(path: StrPath, error: Exception) -> str:
 
 
 def _failure(verb: str, path: StrPath, reason: str, help: str = "") -> FuzzError:
-    return FuzzError([Diagnostic(f"cannot {verb} `{os.fspath(path)}`: {reason}", help=help)])
+    return refusal(f"cannot {verb} `{os.fspath(path)}`: {reason}", help)

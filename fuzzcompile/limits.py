@@ -35,6 +35,7 @@ WORDS = Limit(12_000_000, "words and symbols")
 STATEMENT_WORDS = Limit(1_000_000, "words and symbols in one statement")
 BRACKETS = Limit(20_000, "nested brackets")
 ELEMENTS = Limit(2_000_000, "XML elements")
+SECTION_WORDS = Limit(200_000, "words and symbols in one section, besides terms and rules")
 
 # Of what is made from it.
 INTEGRATED_SETS = Limit(5_000, "sets in one output")  # they are compared with each other
@@ -43,6 +44,9 @@ EMITTED_NUMBERS = Limit(20_000_000, "numbers in the tables that are written for 
 
 MAX_MISTAKES = 1_000
 """Past this many, the reader of another tool's format gives up."""
+
+MAX_FOREIGN_ELEMENTS = 10_000
+"""Past this many elements that FML has no place for, the rest of the XML is not parsed."""
 
 MAX_REPORTED = 50
 """Diagnostics shown at once; the rest are counted."""

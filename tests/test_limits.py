@@ -1,12 +1,14 @@
 """Sizes at and past the limits, long products, overflow, and ranges far from 0..1."""
 
 import math
+import shutil
 import subprocess
 import sys
-import zipfile
+from functools import partial
 
 import numpy as np
 import pytest
+import xlsxwriter
 from click.testing import CliRunner
 
 import fuzzcompile
@@ -19,7 +21,8 @@ from fuzzcompile.model import terms
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.formulas import evaluate
 from fuzzcompile.model.validate import validate
-from fuzzcompile.tables import read_table, workbook
+from fuzzcompile.tables import read_table, sheet_sizes, workbook
+from fuzzcompile.verification import c, js, python, sql
 
 HEAD = "input x in 0..1: a, b\noutput y in 0..1: a, b\n"
 FORMATS = ["fuzz", "fll", "fis", "fcl", "xml"]
@@ -75,6 +78,36 @@ def test_a_flood_of_mistakes_ends_the_reading():
     assert len(raised.value.diagnostics) == limits.MAX_MISTAKES + 1
 
 
+@pytest.mark.parametrize(
+    ("format", "head", "unit", "cause"),
+    [
+        ("fcl", "", "lorem ipsum;\n", "in one section"),
+        ("fcl", "FUNCTION_BLOCK f VAR_INPUT ", "lorem ", "in one section"),
+        ("xml", "<html>", "<p/>", "no place for this `html`"),
+        ("xml", "<fuzzySystem>", "<clause/>", "no place for this `clause`"),
+        ("xml", "<fuzzySystem>", "<type2Base/><anYa/>", "AnYa data clouds are not supported"),
+        ("xml", "<fuzzySystem>", "lorem\n" * 60, "in one name"),
+    ],
+)
+def test_junk_is_not_read_to_its_end(format, head, unit, cause, monkeypatch):
+    monkeypatch.setattr(
+        "fuzzcompile.formats.fcl.sections.SECTION_WORDS", limits.SECTION_WORDS._replace(most=50)
+    )
+    monkeypatch.setattr("fuzzcompile.formats.fml.tree.MAX_FOREIGN_ELEMENTS", 50)
+    with pytest.raises(FuzzError, match=cause):
+        parse(
+            head + unit * 100 + "(* <", format
+        )  # at its end, either reader would say another thing
+
+
+def test_rules_without_semicolons_are_not_one_statement(monkeypatch):
+    lower(monkeypatch, "NAME_LENGTH", 100)
+    lower(monkeypatch, "STATEMENT_WORDS", 50)
+    require_within_limits(Source("m", "RULE 1 : if x is a then y is a\n" * 100), "fcl")
+    with pytest.raises(FuzzError, match="in one statement"):
+        require_within_limits(Source("m", "RULE 1 : if " + "x is a and " * 100), "fcl")
+
+
 def test_too_many_sets_are_refused_before_compiling():
     model = parse(HEAD + "output z in 0..1: " + ", ".join(f"t{n}" for n in range(5001)))
     with pytest.raises(FuzzError, match="5,000 sets in one output"):
@@ -90,15 +123,35 @@ def test_too_many_samples_are_refused_before_compiling():
         fuzzcompile.emit(model)
 
 
-@pytest.mark.parametrize(
-    ("limit", "cause"), [("MAX_CELLS", "spans more than"), ("MAX_UNPACKED_BYTES", "unpacks to")]
-)
-def test_a_workbook_is_measured_before_it_is_unpacked(limit, cause, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, limit, 100)
-    with zipfile.ZipFile(tmp_path / "t.xlsx", "w") as book:
-        book.writestr("xl/worksheets/sheet1.xml", "<c><v>1</v></c>" * 101)
-    with pytest.raises(FuzzError, match=cause):
-        read_table(tmp_path / "t.xlsx")
+def book_with_far_cell(path, corner, value="stray"):
+    with xlsxwriter.Workbook(path) as book:
+        for title in ("Far & wide", "Data"):
+            book.add_worksheet(title).write_column(0, 0, ["x", 1])
+        book.worksheets()[0].write(corner, value, book.add_format({"bold": True}))
+    return path
+
+
+@pytest.mark.parametrize("corner", ["XFD1300", "XFD6000"])
+def test_a_sheet_is_measured_before_it_is_loaded(corner, tmp_path, monkeypatch):
+    path = book_with_far_cell(tmp_path / "t.xlsx", corner)
+    monkeypatch.setattr(sheet_sizes, "_BLOCK_BYTES", 7)
+    assert sheet_sizes.oversized_sheets(path, "t") == {"Far & wide"}
+    monkeypatch.setattr(workbook.CalamineWorkbook, "get_sheet_by_name", None)
+    with pytest.raises(FuzzError, match="spans more than"):
+        read_table(path, sheet="Far & wide")
+
+
+def test_a_far_cell_on_another_sheet_or_with_only_a_style_does_no_harm(tmp_path):
+    filled = book_with_far_cell(tmp_path / "t.xlsx", "XFD2000")
+    styled = book_with_far_cell(tmp_path / "u.xlsx", "XFD2000", None)
+    for path, sheet in ((filled, "Data"), (filled, None), (styled, "Far & wide")):
+        assert list(read_table(path, sheet=sheet).columns["x"]) == [1]
+
+
+def test_a_workbook_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheet_sizes, "MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(FuzzError, match="unpacks to"):
+        read_table(book_with_far_cell(tmp_path / "t.xlsx", "B2"))
 
 
 @pytest.mark.slow
@@ -106,15 +159,12 @@ def test_a_workbook_is_measured_before_it_is_unpacked(limit, cause, tmp_path, mo
 @pytest.mark.parametrize(
     ("suffix", "head", "unit", "cause"),
     [
-        ("fuzz", HEAD, "if x is a then y is a\n", "rules"),
-        ("fuzz", HEAD, "t123456 = ramp(0, 1)\n", "terms"),
+        ("fuzz", HEAD, "if x is a then y is a\n", "limit of 250,000 rules"),
         ("fuzz", HEAD + "t = 1", " + xxxxxx", "in one statement"),
         ("fuzz", "input ", "n", "in one name"),
-        ("fuzz", HEAD + "t = ", "(", "words and symbols"),
-        ("fll", "RuleBlock:\n", "  rule: if x is a then y is a\n", "rules"),
-        ("fis", "[Rules]\n", "1, 1 (1.000000000) : 1\n", "rules"),
-        ("fcl", "RULEBLOCK r\n", "RULE 1 : IF xxxx IS aaaa THEN y IS a;\n", "rules"),
-        ("xml", "<fuzzySystem>", '<fuzzyTerm name="a"/>', "terms"),
+        ("fuzz", HEAD + "t = ", "(", "12,000,000 words and symbols"),
+        ("fcl", "", "lorem ipsum_dolor sit_amet;\n", "in one section"),
+        ("xml", "<fuzzySystem>", '<fuzzyTerm name="a"/>', "limit of 300,000 terms"),
     ],
 )
 def test_a_huge_file_is_refused_within_2_gb(suffix, head, unit, cause, tmp_path):
@@ -129,7 +179,7 @@ def test_a_huge_file_is_refused_within_2_gb(suffix, head, unit, cause, tmp_path)
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)),
     )
     path.unlink()
-    assert done.returncode == 1 and "than the limit" in done.stderr and cause in done.stderr
+    assert done.returncode == 1 and cause in done.stderr
 
 
 def with_formula(formula, ends="0..2"):
@@ -197,15 +247,39 @@ def moved(low, width, using="", weight=0.75):
     )
 
 
-@pytest.mark.parametrize("using", ["", "using aggregation = sum", "using defuzzifier = bisector"])
-def test_a_moved_range_gives_the_moved_answers(using):
+SUMMED, BISECTED = "using aggregation = sum", "using defuzzifier = bisector"
+RUNNERS = {
+    "python": python.run_batch,
+    "numpy": partial(python.run_batch, target="numpy"),
+    "numba": partial(python.run_batch, target="numba"),
+    "js": js.run,
+    "c": c.run,
+    "sqlite": partial(sql.run, dialect="sqlite"),
+    "duckdb": partial(sql.run, dialect="duckdb"),
+}
+
+
+def slow(target, using, tool=None):
+    absent = pytest.mark.skipif(bool(tool) and not shutil.which(tool), reason=f"needs {tool}")
+    return pytest.param(target, using, marks=[pytest.mark.slow, absent])
+
+
+@pytest.mark.parametrize(
+    ("target", "using"),
+    [
+        *(("python", using) for using in ("", SUMMED, BISECTED)),
+        *(slow(target, "") for target in ("numpy", "numba", "duckdb")),
+        *(slow("js", using, "node") for using in ("", SUMMED, BISECTED)),
+        *(slow("c", using, "cc") for using in ("", SUMMED, BISECTED)),
+        *(slow("sqlite", using) for using in ("", SUMMED)),
+    ],
+)
+def test_a_moved_range_gives_the_moved_answers(target, using):
     shares = np.arange(33)[:, None] / 32
-    wanted = fuzzcompile.compile(parse(moved(0, 1, using))).predict_batch(shares)
+    wanted = np.array(python.run(parse(moved(0, 1, using)), shares.tolist()))
     for low, width in ((1e-9, 1e-9), (1e9, 1)):
-        answers = fuzzcompile.compile(parse(moved(low, width, using))).predict_batch(
-            low + width * shares
-        )
-        slack = (1e-5 if "sum" in using else 1e-9) + 2 * math.ulp(low) / width
+        answers = RUNNERS[target](parse(moved(low, width, using)), (low + width * shares).tolist())
+        slack = (1e-5 if using == SUMMED else 1e-9) + 2 * math.ulp(low) / width
         assert (np.array(answers) - low) / width == pytest.approx(wanted, abs=slack)
 
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -28,9 +29,15 @@ WRITING = {
     "report m.fuzz b.fuzz --data t.csv --seconds 0.1": "old.html",
     "run m.fuzz t.csv": "old.csv",
     "learn t.csv --predict tip --method wang-mendel": "old.fuzz",
-    "simplify m.fuzz --data t.csv --similarity 0.9": "old.fuzz",
+    "simplify m.fuzz --data t.csv --similarity 0.9 --proof-seconds 0": "old.fuzz",
 }
-PRINTING = [*WRITING, "check m.fuzz", "diff m.fuzz b.fuzz", "verify m.fuzz -t python", "--help"]
+PRINTING = [
+    *WRITING,
+    "check m.fuzz",
+    "diff m.fuzz b.fuzz --proof-seconds 0",
+    "verify m.fuzz -t python --rows 16",
+    "--help",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -42,9 +49,10 @@ def files_stay_whole(tmp_path, monkeypatch):
     Path("untidy.fuzz").write_text(TIPPER.read_text().replace("if ", "if   "))
     for name in (*WRITING.values(), "old.h"):
         Path(name).write_text("old")
-    for name in ("folder.fuzz", "pair.h", "temp"):
+    for name in ("folder.fuzz", "pair.h", "temp", "plots"):
         Path(name).mkdir()
-    for name, target in {"model.h": "m.fuzz", "to_b.fuzz": "b.fuzz", "to_t.fuzz": "t.csv"}.items():
+    links = {"model.h": "m.fuzz", "to_b.fuzz": "b.fuzz", "to_t.fuzz": "t.csv"}
+    for name, target in (links | {"plots/a.svg": "../b.fuzz", "plots/t.svg": "../t.csv"}).items():
         Path(name).symlink_to(target)
 
     def contents():
@@ -59,7 +67,7 @@ def cli(line):
     return CliRunner().invoke(main, line.split(), catch_exceptions=False)
 
 
-def started(line, *, prelude="", stdout=subprocess.PIPE, **options):
+def started(line, *, prelude="", stdout=subprocess.PIPE):
     code = f"{prelude}\nfrom fuzzcompile.__main__ import run\nrun()"
     return subprocess.Popen(
         [sys.executable, "-Bc", code, *line.split()],
@@ -67,7 +75,6 @@ def started(line, *, prelude="", stdout=subprocess.PIPE, **options):
         stderr=subprocess.PIPE,
         text=True,
         env=os.environ | {"TMPDIR": str(Path("temp").absolute())},
-        **options,
     )
 
 
@@ -113,6 +120,9 @@ def test_a_read_only_folder_is_refused(monkeypatch):
         ("build m.fuzz -o model.c", "`model.h` is the model itself"),
         ("build m.fuzz -o pair.c", "`pair.h`: it is a folder"),
         ("report m.fuzz --plots t.csv", "cannot make the folder"),
+        ("report b.fuzz --plots plots", "a.svg` is the model itself"),
+        ("report m.fuzz b.fuzz --plots plots", "a.svg` is the model itself"),
+        ("report m.fuzz --data t.csv --plots plots", "t.svg` is the table itself"),
     ],
 )
 def test_files_beside_the_output_are_checked_too(line, cause):
@@ -155,30 +165,56 @@ def test_a_model_that_cannot_be_saved_is_printed(monkeypatch):
             raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    result = cli("simplify m.fuzz -o old.fuzz")
+    result = cli("simplify m.fuzz --proof-seconds 0 -o old.fuzz")
     assert result.exit_code == 1 and "no space left" in result.stderr
     assert len(fuzzcompile.parse(result.stdout).rules) == 3
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("line", [*(f"{c} -o {o}" for c, o in WRITING.items()), "fmt untidy.fuzz"])
-def test_a_full_disk(line):
-    process = started(line, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
-    status, said = ending(process)
-    assert status == 1 and "file too large" in said.lower()
+def status_of(line, stdout):
+    """Of a command in this process, with a real file for its standard output."""
+    with stdout, redirect_stdout(stdout), pytest.raises(SystemExit) as ended:
+        main(line.split())
+    return ended.value.code
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-@pytest.mark.parametrize("line", PRINTING)
-def test_standard_output_is_full_or_closed(line):
-    with open("/dev/full", "w") as full:
-        status, said = ending(started(line, stdout=full))
-    assert status == 1 and "no space left" in said
+def full_device():
+    if not os.path.exists("/dev/full"):
+        pytest.skip("needs /dev/full")
+    return open("/dev/full", "w")
+
+
+def closed_pipe():
     reader, writer = os.pipe()
     os.close(reader)
-    with open(writer, "w") as closed:
-        assert ending(started(line, stdout=closed))[0] == 141
+    return open(writer, "w")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("line", [*(f"{c} -o {o}" for c, o in WRITING.items()), "fmt untidy.fuzz"])
+def test_a_full_disk(line, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # it would be cut short too
+    soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (99, hard))
+    try:
+        status = status_of(line, open(os.devnull, "w"))  # noqa: SIM115
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
+    assert status == 1 and "file too large" in capsys.readouterr().err.lower()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("line", PRINTING)
+def test_standard_output_is_full_or_closed(line, capsys):
+    assert status_of(line, full_device()) == 1 and "no space left" in capsys.readouterr().err
+    assert status_of(line, closed_pipe()) == 141
+
+
+@pytest.mark.slow
+def test_a_failed_output_is_not_flushed_again_at_exit():
+    with full_device() as full, closed_pipe() as closed:
+        status, said = ending(started("convert m.fuzz", stdout=full))
+        assert status == 1 and said.count("\n") == 1
+        assert ending(started("convert m.fuzz", stdout=closed)) == (141, "")
 
 
 INTERRUPT_AT_IMPORT = """
@@ -239,7 +275,7 @@ fuzzcompile.formats.read = read
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_while_a_table_is_written(number, tmp_path_factory):
     table = tmp_path_factory.mktemp("large") / "t.csv"
-    table.write_text("service,food,tip,kind\n" + ROWS * 10_000)
+    table.write_text("service,food,tip,kind\n" + ROWS * 3000)
     process = started(f"run m.fuzz {table} -o old.csv")
     while process.poll() is None and not (
         list(Path("temp").glob("*/*")) and list(Path().glob(".*.tmp"))

@@ -118,11 +118,15 @@ def check_output(output: str | None, *models: str | None, table: str | None = No
     """Before the work, so that neither it nor an input is lost to a slip."""
     if output is None or output == "-":
         return
+    require_no_input(output, *models, table=table)
+    require_writable(output)
+
+
+def require_no_input(output: str, *models: str | None, table: str | None = None) -> None:
     for kind, path in (*(("model", model) for model in models), ("table", table)):
         if path and all(map(os.path.isfile, (path, output))) and os.path.samefile(path, output):
             message = f"`{printable(output)}` is the {kind} itself; write to another file"
             raise click.UsageError(message)
-    require_writable(output)
 
 
 def write_file(text: str, output: str | None) -> None:

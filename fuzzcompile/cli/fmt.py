@@ -3,7 +3,7 @@
 import click
 
 from fuzzcompile.cli import common
-from fuzzcompile.diagnostics import Diagnostic, FuzzError, Source, printable
+from fuzzcompile.diagnostics import Source, printable, refusal
 from fuzzcompile.files import read_decoded, write_text
 
 
@@ -23,7 +23,7 @@ def _lay_out(path: str, check: bool, encoding: str | None) -> bool:
     text, assumed = read_decoded(path, encoding)
     if format_of(path) != "fuzz":
         help = "`fuzzcompile convert` makes one from other formats"
-        raise FuzzError([Diagnostic(f"`{path}` is not a `.fuzz` file", help=help)])
+        raise refusal(f"`{path}` is not a `.fuzz` file", help)
     source = Source(path, text)
     tidy = format_text(source)
     if tidy == source.text:

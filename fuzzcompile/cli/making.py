@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import click
 
 from fuzzcompile.cli import common
-from fuzzcompile.diagnostics import Diagnostic, FuzzError, printable, quoted
+from fuzzcompile.diagnostics import Diagnostic, FuzzError, printable, quoted, refusal
 from fuzzcompile.model import Model, Output
 
 
@@ -28,7 +28,7 @@ def check_format(output: str | None, variable: Output) -> None:
 
     if output and variable.categories and format_of(output) != "fuzz":
         message = f"`.{format_of(output)}` cannot hold the categories of {quoted(variable.name)}"
-        raise FuzzError([Diagnostic(message, help="write a `.fuzz` file")])
+        raise refusal(message, "write a `.fuzz` file")
 
 
 def save(model: Model, output: str) -> None:

@@ -1,5 +1,7 @@
 """`fuzzcompile report`: a model in, one HTML page out."""
 
+from pathlib import Path
+
 import click
 
 from fuzzcompile.cli import common
@@ -63,6 +65,8 @@ def command(
     except ValueError as error:
         raise click.UsageError(printable(str(error))) from None
     common.check_output(output, path, second, table=data)
+    for plot in Path(plots).glob("*.svg") if plots is not None else ():
+        common.require_no_input(str(plot), path, second, table=data)
     loaded = common.read_model(path, encoding)
     simplified = None if second is None else common.read_model(second, encoding).model
 

@@ -23,6 +23,7 @@ from fuzzcompile.diagnostics import (
     in_order,
     listed,
     quoted,
+    refusal,
     render,
 )
 from fuzzcompile.files import StrPath, assumption, read_decoded, write_text
@@ -122,7 +123,7 @@ def _module(
         reason = f"`.{format}` files are not supported" if format else "it has no extension"
         message = f"cannot {verb} `{os.fspath(path)}`: {reason}"
         help = f"fuzzcompile can {verb} {listed('.' + name for name in modules)} files"
-    raise FuzzError([Diagnostic(message, help=help)])
+    raise refusal(message, help)
 
 
 def _checked(reader: ModuleType, source: Source, sampled: bool, name: str | None) -> Loaded:

@@ -38,8 +38,7 @@ def _counts(text: str, format: str) -> Counts:
     lettered = code.translate(_LETTERED)
     too_long = limits.NAME_LENGTH.most + 1
     yield limits.NAME_LENGTH, too_long * (b"a" * too_long in lettered)
-    # One byte for each word or symbol: `low = ramp(0, 1)` becomes `A=A(A,A)`.
-    outline = lettered.title().translate(None, b"a" + _SPACES)
+    outline = _outline(lettered)
     yield from count_parts(code, outline)
     if count_parts is not _fml:
         yield limits.WORDS, len(outline) - outline.count(b"\n")
@@ -48,6 +47,11 @@ def _counts(text: str, format: str) -> Counts:
         yield limits.STATEMENT_WORDS, max(map(len, joined.split(b"\n")))
     opened, too_deep = outline.translate(None, _NOT_BRACKETS), limits.BRACKETS.most + 1
     yield limits.BRACKETS, too_deep * (b"(" * too_deep in opened)
+
+
+def _outline(lettered: bytes) -> bytes:
+    """One byte for each word or symbol: `aaa = aaaa(a, a)` becomes `A=A(A,A)`."""
+    return lettered.title().translate(None, b"a" + _SPACES)
 
 
 def _found(pattern: bytes, code: bytes) -> int:
@@ -100,7 +104,13 @@ def _fcl(code: bytes, outline: bytes) -> Counts:
     yield limits.VARIABLES, max(spaced.count(b" real"), spaced.count(b"fuzzify ") // 2)
     yield limits.BLOCKS, spaced.count(b" ruleblock ")
     yield limits.CLAUSES, spaced.count(b" is ")
-    yield limits.STATEMENT_WORDS, max(map(len, outline.replace(b"\n", b"").split(b";")))
+    if _longest_statement(outline) > limits.STATEMENT_WORDS.most:
+        ended = spaced.replace(b" then ", b";")  # fuzzylite writes no `;` after a rule
+        yield limits.STATEMENT_WORDS, _longest_statement(_outline(ended.translate(_LETTERED)))
+
+
+def _longest_statement(outline: bytes) -> int:
+    return max(map(len, outline.replace(b"\n", b"").split(b";")))
 
 
 def _fml(code: bytes, outline: bytes) -> Counts:

@@ -45,10 +45,10 @@ def _is_oversized(text: IO[bytes]) -> bool:
     rest = b""
     while block := text.read(_BLOCK_BYTES):
         cells += block.count(b"</c>")  # a cell need not name its place
-        if places := _FILLED_CELL.findall(rest + block):
+        if places := _FILLED_CELL.findall(window := rest + block):
             columns, rows = map(set, zip(*places, strict=True))
             height, width = max(height, *map(int, rows)), max(width, *map(column_number, columns))
         if max(cells, height * width) > MAX_CELLS:
             return True
-        rest = block[-200:]  # a tag may lie across two blocks
+        rest = window[-200:]  # a tag may lie across two blocks
     return False

@@ -1,1 +1,1 @@
-"""What the readers of other tools' formats share: placed words, a log of mistakes, formulas."""
+"""What the readers share: placed words, a log of mistakes, formulas."""

@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|inf|infinity|nan)",
 
 
 class Mistake(Exception):
-    """A fault that ends the reading of one line."""
+    """A fault that ends the reading of one line or statement."""
 
     def __init__(self, message: str, span: Span | None, help: str = "") -> None:
         super().__init__(message)

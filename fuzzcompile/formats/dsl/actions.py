@@ -7,6 +7,7 @@ one parser serves every thread.
 from typing import Any
 
 from fuzzcompile.diagnostics import quoted, with_parts
+from fuzzcompile.formats.common.text import Mistake
 from fuzzcompile.formats.dsl.defaults import implied_tolerance
 from fuzzcompile.formats.dsl.definitions import DefinitionActions
 from fuzzcompile.formats.dsl.records import (
@@ -23,7 +24,7 @@ from fuzzcompile.formats.dsl.records import (
     Using,
 )
 from fuzzcompile.formats.dsl.requirements import RequirementActions
-from fuzzcompile.formats.dsl.tokens import NUMBER, Mistake, Token
+from fuzzcompile.formats.dsl.tokens import NUMBER, Token
 from fuzzcompile.model import (
     Allowance,
     And,

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from fuzzcompile.diagnostics import did_you_mean, listed, quoted
-from fuzzcompile.formats.dsl.tokens import NUMBER, Mistake, Token
+from fuzzcompile.formats.common.text import Mistake
+from fuzzcompile.formats.dsl.tokens import NUMBER, Token
 from fuzzcompile.formats.dsl.vocabulary import FOREIGN_SHAPES
 from fuzzcompile.model import (
     Apply,

@@ -3,14 +3,15 @@
 Lines break where the author broke them. Only syntax is checked, so a draft can be laid out.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from fuzzcompile.diagnostics import FuzzError, Source
+from fuzzcompile.formats.common.text import Mistake
 from fuzzcompile.formats.dsl.layout import COMMENT_GAP, INDENT, padded, table_lines
 from fuzzcompile.formats.dsl.parser import parse
-from fuzzcompile.formats.dsl.statements import Statement, lines_of, statements
-from fuzzcompile.formats.dsl.tokens import NAME, NUMBER, Mistake, Token
+from fuzzcompile.formats.dsl.statements import Line, Statement, lines_of, statements
+from fuzzcompile.formats.dsl.tokens import NAME, NUMBER, Token
 from fuzzcompile.limits import MAX_EXPLAINED
 
 _NO_SPACE_AFTER = {"(", "{", "..", "^"}
@@ -18,26 +19,32 @@ _NO_SPACE_BEFORE = {")", "}", ",", ":", "..", "^"}
 
 
 def formatted(source: Source) -> str:
-    lines = list(lines_of(source))
-    found = list(statements(lines))
-    _require_syntax(found, source)
-    code = dict(_code_lines(found))
+    comments: list[str] = []  # one for each line
+    found = statements(_noting_comments(lines_of(source), comments))
+    code = dict(_code_lines(_well_formed(found, source)))
     result: list[str] = []
     indent = ""
     # Backwards, since a comment is indented like the code that follows it.
-    for number, line in reversed(list(enumerate(lines, 1))):
+    for number, comment in reversed(list(enumerate(comments, 1))):
         if number in code:
             indent, text = code[number]
-            result.append(indent + text + (line.comment and COMMENT_GAP + line.comment))
+            result.append(indent + text + (comment and COMMENT_GAP + comment))
             indent = indent or (INDENT if text == "end" else "")
-        elif line.comment:
-            result.append(indent + line.comment)
+        elif comment:
+            result.append(indent + comment)
         elif result and result[-1]:
             result.append("")
     return "".join(text + "\n" for text in reversed(result)).lstrip("\n")
 
 
-def _require_syntax(found: list[Statement], source: Source) -> None:
+def _noting_comments(lines: Iterable[Line], comments: list[str]) -> Iterator[Line]:
+    for line in lines:
+        comments.append(line.comment)
+        yield line
+
+
+def _well_formed(found: Iterable[Statement], source: Source) -> Iterator[Statement]:
+    """The statements up to the first mistake. All mistakes are raised at the end."""
     mistakes = []
     for statement in found:
         try:
@@ -46,15 +53,26 @@ def _require_syntax(found: list[Statement], source: Source) -> None:
             mistakes.append(mistake.diagnostic)
             if len(mistakes) > MAX_EXPLAINED:
                 break
+        if not mistakes:
+            yield statement
     if mistakes:
         raise FuzzError(mistakes, source)
 
 
-def _code_lines(found: list[Statement]) -> Iterator[tuple[int, tuple[str, str]]]:
+def _runs(found: Iterable[Statement]) -> Iterator[list[Statement]]:
+    """Those that are aligned together. Others come alone, since tokens take much memory."""
+    for kind, group in groupby(found, lambda statement: statement.kind):
+        if kind in ("term", "row"):
+            yield list(group)
+        else:
+            yield from ([statement] for statement in group)
+
+
+def _code_lines(found: Iterable[Statement]) -> Iterator[tuple[int, tuple[str, str]]]:
     """The number, and the new indent and text, of each line with tokens."""
     margin = ""
-    for kind, group in groupby(found, lambda statement: statement.kind):
-        run = list(group)
+    for run in _runs(found):
+        kind = run[0].kind
         margin = "" if kind in ("rules", "end") else margin
         indent = margin + INDENT if kind in ("term", "row") else margin
         texts = [_texts(statement) for statement in run]

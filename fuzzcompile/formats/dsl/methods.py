@@ -1,8 +1,9 @@
 """The settings that take numbers, as in `highest(2)`: their words in, a node out, and back."""
 
+from fuzzcompile.formats.common.text import Mistake
 from fuzzcompile.formats.dsl.phrases import number_text
 from fuzzcompile.formats.dsl.records import Setting
-from fuzzcompile.formats.dsl.tokens import Mistake, Token
+from fuzzcompile.formats.dsl.tokens import Token
 from fuzzcompile.model import Activation, Sampling
 from fuzzcompile.model.activation import COUNTING, LIMITING
 from fuzzcompile.model.sampling import SCHEMES

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, Source, in_order
+from fuzzcompile.formats.common.text import Mistake
 from fuzzcompile.formats.dsl.parser import parse
 from fuzzcompile.formats.dsl.records import (
     Allowing,
@@ -19,7 +20,6 @@ from fuzzcompile.formats.dsl.settings import CHOICES, Settings, add_settings, op
 from fuzzcompile.formats.dsl.statements import Statement, lines_of, statements
 from fuzzcompile.formats.dsl.syntax_errors import meant_kind
 from fuzzcompile.formats.dsl.tables import TableDraft
-from fuzzcompile.formats.dsl.tokens import Mistake
 from fuzzcompile.formats.dsl.variables import VariableDraft
 from fuzzcompile.formats.dsl.vocabulary import BLOCK_SETTINGS, OUTPUT_SETTINGS, RULE_SETTINGS
 from fuzzcompile.limits import MAX_EXPLAINED

@@ -3,7 +3,8 @@
 from typing import Any
 
 from fuzzcompile.diagnostics import with_parts
-from fuzzcompile.formats.dsl.tokens import NUMBER, Mistake, Token
+from fuzzcompile.formats.common.text import Mistake
+from fuzzcompile.formats.dsl.tokens import NUMBER, Token
 from fuzzcompile.model import Among, Constraint, Requirement, Trend, Within
 
 

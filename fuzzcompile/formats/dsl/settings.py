@@ -4,9 +4,9 @@ from collections.abc import Collection
 from typing import Any
 
 from fuzzcompile.diagnostics import Diagnostic, quoted, suggestion
+from fuzzcompile.formats.common.text import Mistake
 from fuzzcompile.formats.dsl.methods import meaning
 from fuzzcompile.formats.dsl.records import Setting
-from fuzzcompile.formats.dsl.tokens import Mistake
 from fuzzcompile.formats.dsl.vocabulary import METHOD_ALIASES, RULE_SETTINGS, SETTING_ALIASES
 from fuzzcompile.model import Operators, Span
 from fuzzcompile.model.activation import METHODS

@@ -3,8 +3,9 @@
 from itertools import takewhile
 
 from fuzzcompile.diagnostics import did_you_mean, listed, quoted, series
+from fuzzcompile.formats.common.text import Mistake
 from fuzzcompile.formats.dsl.statements import Statement
-from fuzzcompile.formats.dsl.tokens import BAD, NAME, NUMBER, Mistake, Token, string_fault
+from fuzzcompile.formats.dsl.tokens import BAD, NAME, NUMBER, Token, string_fault
 from fuzzcompile.formats.dsl.vocabulary import OPTIONS, RESERVED, STATEMENTS
 
 END = "$END"

@@ -1,9 +1,10 @@
 """A `table` line and the rows below it in, one rule for each filled cell out."""
 
 from fuzzcompile.diagnostics import counted
+from fuzzcompile.formats.common.text import Mistake
 from fuzzcompile.formats.dsl.actions import conclusion, proposition, weighted_rule
 from fuzzcompile.formats.dsl.records import Cell, Row, TableStart
-from fuzzcompile.formats.dsl.tokens import Mistake, Token
+from fuzzcompile.formats.dsl.tokens import Token
 from fuzzcompile.model import Allowance, And, Is, Rule, Span
 
 

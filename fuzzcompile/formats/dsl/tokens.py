@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from fuzzcompile.diagnostics import Diagnostic
 from fuzzcompile.formats.dsl.vocabulary import ESCAPES, RESERVED
 from fuzzcompile.model import Span
 
@@ -52,13 +51,6 @@ class Token:
         if last.line != self.line:
             return self.span
         return Span(self.line, self.column, last.column + len(last.text) - self.column)
-
-
-class Mistake(Exception):
-    """Ends the reading of one statement."""
-
-    def __init__(self, message: str, span: Span | None, help: str = "") -> None:
-        self.diagnostic = Diagnostic(message, span, help)
 
 
 def scan(text: str, line: int) -> tuple[list[Token], str]:

@@ -29,8 +29,9 @@ from fuzzcompile.model.operators import SET_DEFUZZIFIERS
 def read(source: Source, name: str | None = None) -> tuple[Model, list[Diagnostic]]:
     """The function block called `name`, or else the first."""
     log = Log()
-    words = split(source.text, log)
-    blocks = [] if log else read_function_blocks(words, log)
+    blocks = []
+    with log:
+        blocks = read_function_blocks(split(source.text), log)
     if not blocks and not log:
         log.error("this is no FCL model: it has no `FUNCTION_BLOCK`", None)
     _stop_at_errors(log, source)

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from fuzzcompile.diagnostics import quoted, suggestion
+from fuzzcompile.diagnostics import quoted
+from fuzzcompile.formats.common.hedges import read_hedges
 from fuzzcompile.formats.common.text import Mistake, Text
 from fuzzcompile.formats.fcl.dialects import Context, Spellings
 from fuzzcompile.formats.fcl.sections import Statement
 from fuzzcompile.formats.fcl.words import Words, is_name
 from fuzzcompile.model import And, Conclusion, Condition, Is, Not, Or, Rule
-from fuzzcompile.model.operators import HEDGES
 
 _AFTER_TERM = ("and", "or", "then", "with")
 
@@ -120,6 +120,9 @@ class RuleReader:
         conclusion = Conclusion(variable, term, on_set, on_degree, span=span, term_span=word.span)
         return conclusion, self.words.number("a weight") if self.words.accept("with") else None
 
+    def goes_on(self, _word: Text) -> bool:
+        return is_name(self.words.next) and self.words.keyword not in _AFTER_TERM
+
     def proposition(self) -> tuple[str, tuple[str, ...], Text, str]:
         """The variable, the hedges, and the term as written and as declared."""
         words = self.words
@@ -130,19 +133,8 @@ class RuleReader:
             message = "a variable that stands for a degree, without `IS`, is not supported"
             raise Mistake(message, subject.span, f"write `{subject.text} IS` and a term")
         words.expect("is", "`IS`")
-        hedges: list[str] = []
-        word = words.name("a term")
-        # The last word is the term, so one that is called `very` stays a term.
-        while is_name(words.next) and words.keyword not in _AFTER_TERM:
-            if word.text.lower() not in HEDGES:
-                if word.text in terms or words.next.text not in terms:
-                    break
-                hint = suggestion(word.text, HEDGES)
-                raise Mistake(f"{quoted(word.text)} is no hedge for a term", word.span, hint)
-            hedges.append(word.text.lower())
-            words.limit(len(hedges))
-            word = words.take()
+        hedges, word = read_hedges(words.name("a term"), words, terms, self.goes_on)
         term = terms.declared(word.text)
         if term not in terms and term.lower() in _AFTER_TERM:
             raise word.unexpected("a term")
-        return variable, tuple(hedges), word, term
+        return variable, hedges, word, term

@@ -3,13 +3,14 @@
 A statement ends at `;`, or where the next one plainly starts: fuzzylite writes none after rules.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, islice, tee
 
 from fuzzcompile.diagnostics import did_you_mean, listed, quoted, suggestion
 from fuzzcompile.formats.common.text import Log, Mistake, Text
 from fuzzcompile.formats.fcl.words import Words, joined
-from fuzzcompile.limits import MAX_EXPLAINED
+from fuzzcompile.limits import MAX_EXPLAINED, SECTION_WORDS
 
 _KEYS = {
     "FUZZIFY": ("TERM", "RANGE", "LOCK", "ENABLED"),
@@ -57,7 +58,8 @@ class FunctionBlock:
         return [section for section in self.sections if section.kind == kind]
 
 
-def read_function_blocks(words: list[Text], log: Log) -> list[FunctionBlock]:
+def read_function_blocks(words: Iterable[Text], log: Log) -> list[FunctionBlock]:
+    """Words are taken as they are needed, so that junk is given up on early, with a `Mistake`."""
     blocks: list[FunctionBlock] = []
     opened: list[tuple[Text, str]] = []  # each heading that is still open, and what closes it
     lost = False  # after a mistake, what precedes the next heading is not blamed as well
@@ -107,35 +109,49 @@ def _name(heading: Statement, log: Log) -> Text:
     return joined(rest) if rest else first._replace(text="")
 
 
-def _statements(words: list[Text]) -> Iterator[Statement]:
-    keys = [*(word.text.upper() for word in words), "", ""]
-    start, inside = 0, False
-    for place, word in enumerate(words):
-        key, opener = keys[place], keys[start]
+def _statements(words: Iterable[Text]) -> Iterator[Statement]:
+    taken: list[Text] = []
+    opener, inside = "", False  # the first key of this statement; whether a section is open
+    loose = 0  # words since the last heading that are of no term or rule
+    for word, keys in _with_keys(words):
         bare = opener not in _NAMED and (opener in _HEADINGS or (opener in _CLOSERS and not inside))
-        leads = word.line > words[place - 1].line
-        if key == ";" or (place > start and (bare or _starts(keys, start, place, leads))):
-            if place > start:
-                yield Statement(words[start:place], key == ";")
-                if opener in _HEADINGS or bare:
-                    inside = opener in _CLOSERS
-            start = place + (key == ";")
-    if words[start:]:
-        yield Statement(words[start:], False)
+        if taken and (word.text == ";" or bare or _starts(taken, word, keys)):
+            yield Statement(taken, word.text == ";")
+            if opener in _HEADINGS or bare:
+                inside, loose = opener in _CLOSERS, 0
+            taken = []
+        if word.text != ";":
+            opener = opener if taken else keys[0]
+            taken.append(word)
+            loose += opener not in _ITEMS
+        if loose > SECTION_WORDS.most:
+            raise Mistake(SECTION_WORDS.passed(), word.span)
+    if taken:
+        yield Statement(taken, False)
 
 
-def _starts(keys: list[str], start: int, place: int, leads_line: bool) -> bool:
-    before, key, after = keys[place - 1], keys[place], keys[place + 1]
+def _with_keys(words: Iterable[Text]) -> Iterator[tuple[Text, tuple[str, str, str]]]:
+    """Each word, with itself and the next two in upper case."""
+    words, ahead = tee(words)
+    first, second, third = tee(chain((word.text.upper() for word in ahead), ("", "")), 3)
+    keys = zip(first, islice(second, 1, None), islice(third, 2, None), strict=False)
+    return zip(words, keys, strict=False)
+
+
+def _starts(taken: list[Text], word: Text, keys: tuple[str, str, str]) -> bool:
+    """Whether a word opens a statement, although no `;` has ended the words taken so far."""
+    key, after, third = keys
     if key in _HEADINGS:
         return True
-    is_name = place == start + 1 and before in (*_ITEMS, "FUZZIFY", "DEFUZZIFY")
+    before, leads_line = taken[-1].text.upper(), word.line > taken[-1].line
+    is_name = len(taken) == 1 and before in (*_ITEMS, "FUZZIFY", "DEFUZZIFY")
     if is_name or before in ("IS", ",", ":"):
         return False
     if key in _ITEMS:
-        return keys[place + 2] in (":", ":=") or (leads_line and after != "IS")
+        return third in (":", ":=") or (leads_line and after != "IS")
     if after in (":", ":="):
         return leads_line or key in _SETTINGS
-    is_misspelt_item = keys[place + 2] in (":", ":=") and after not in _SETTINGS
+    is_misspelt_item = third in (":", ":=") and after not in _SETTINGS
     return leads_line and (is_misspelt_item or (key, after) == ("RANGE", "("))
 
 

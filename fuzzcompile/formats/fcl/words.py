@@ -2,10 +2,10 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fuzzcompile.formats.common.cursor import Cursor
-from fuzzcompile.formats.common.text import Log, Mistake, Text
+from fuzzcompile.formats.common.text import Mistake, Text
 
 _TOKEN = re.compile(
     r"""(?P<comment> \(\*.*?\*\) | /\*.*?\*/ | (?://|\#)[^\n]* | \n )
@@ -18,21 +18,19 @@ _TOKEN = re.compile(
 )
 
 
-def split(text: str, log: Log) -> list[Text]:
-    words = []
+def split(text: str) -> Iterator[Text]:
+    """Raises `Mistake` at a comment that is never closed."""
     line, line_start = 1, 0
     for found in _TOKEN.finditer(text):
-        word = Text(sys.intern(found[0]), line, found.start() - line_start + 1)
-        if found["unclosed"]:
-            closing = "*)" if word.text == "(*" else "*/"
-            log.error("this comment is never closed", word.span, f"end it with `{closing}`")
-            break
-        if not found["comment"]:
-            words.append(word)
-        elif "\n" in word.text:
-            line += word.text.count("\n")
-            line_start = found.start() + word.text.rindex("\n") + 1
-    return words
+        piece, column = found[0], found.start() - line_start + 1
+        if not found.lastgroup:
+            yield Text(sys.intern(piece), line, column)
+        elif found.lastgroup == "unclosed":
+            hint = f"end it with `{'*)' if piece == '(*' else '*/'}`"
+            raise Mistake("this comment is never closed", Text(piece, line, column).span, hint)
+        elif "\n" in piece:
+            line += piece.count("\n")
+            line_start = found.start() + piece.rindex("\n") + 1
 
 
 def joined(words: Sequence[Text]) -> Text:

@@ -3,7 +3,7 @@
 So rules are in lower case and `ACCU` is in `DEFUZZIFY`. Mixed `and` and `or` are always bracketed.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from fuzzcompile.diagnostics import listed, printable, quoted
 from fuzzcompile.formats.fcl.joining import with_joined_rules
@@ -13,7 +13,7 @@ from fuzzcompile.formats.fll.writer.outputs import with_plain_outputs
 from fuzzcompile.formats.fll.writer.rules import in_firing_order, rule_texts
 from fuzzcompile.formats.fll.writer.terms import needs_function, term_text
 from fuzzcompile.formats.rewriting import Report, as_points, number, respelled
-from fuzzcompile.formats.rewriting.names import identifier
+from fuzzcompile.formats.rewriting.names import identifier, spelling
 from fuzzcompile.model import Block, Input, Model, Output, Shape, Term, Variable
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.operators import WEIGHTED_DEFUZZIFIERS
@@ -87,10 +87,6 @@ def _indented(lines: Sequence[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
 
-def _spelled(ours: str, table: Mapping[str, str]) -> str:
-    return next(theirs for theirs, meaning in table.items() if meaning == ours)
-
-
 def _declarations(heading: str, variables: Sequence[Variable]) -> list[str]:
     return [heading, *_indented([f"{variable.name} : REAL;" for variable in variables]), "END_VAR"]
 
@@ -118,9 +114,9 @@ def _is_weighted(variable: Variable) -> bool:
 def _output_settings(output: Output, report: Report) -> list[str]:
     if _is_weighted(output) and len({isinstance(t.definition, Shape) for t in output.terms}) > 1:
         report.refuse(f"both shapes and formulas in {quoted(output.name)}", output.span)
-    lines = [f"METHOD : {_spelled(output.defuzzifier, METHODS)};"]
+    lines = [f"METHOD : {spelling(output.defuzzifier, METHODS)};"]
     if output.aggregation:
-        lines.append(f"ACCU : {_spelled(output.aggregation, S_NORMS)};")
+        lines.append(f"ACCU : {spelling(output.aggregation, S_NORMS)};")
     default = "nan" if output.default is None else number(float(output.default))
     if output.keeps_previous:
         lines.append(f"DEFAULT := {default} | NC;")  # fuzzylite rejects `NC` alone
@@ -186,9 +182,9 @@ def _needs_fuzzylite(model: Model) -> bool:
 
 def _rules(block: Block, end: str, model: Model, report: Report) -> list[str]:
     lines = [
-        f"AND : {_spelled(block.operators.conjunction, T_NORMS)};",
-        f"OR : {_spelled(block.operators.disjunction, S_NORMS)};",
-        f"ACT : {_spelled(block.operators.implication, T_NORMS)};",
+        f"AND : {spelling(block.operators.conjunction, T_NORMS)};",
+        f"OR : {spelling(block.operators.disjunction, S_NORMS)};",
+        f"ACT : {spelling(block.operators.implication, T_NORMS)};",
     ]
     for place, rule in enumerate(block.rules, 1):
         lines += _comment(rule.comment)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from fuzzcompile.diagnostics import Diagnostic, FuzzError
+from fuzzcompile.diagnostics import refusal
 from fuzzcompile.formats.fis.term_writer import limited_to
 from fuzzcompile.formats.fis.vocabulary import FUZZYLITE, MATLAB, NAMED_POWERS, OCTAVE, power_of
 from fuzzcompile.formats.rewriting import Report, number, split_rule, without_not
@@ -34,7 +34,7 @@ class Row:
 def written_rules(model: Model, report: Report) -> list[Row]:
     if len(model.rules) * len(model.variables) > EMITTED_NUMBERS.most:
         help = "a `.fis` rule has an index for every variable; use another format"
-        raise FuzzError([Diagnostic(EMITTED_NUMBERS.passed(), help=help)])
+        raise refusal(EMITTED_NUMBERS.passed(), help)
     places = {
         name: {term.name: place for place, term in enumerate(variable.terms, 1)}
         for name, variable in model.variables.items()

@@ -87,6 +87,8 @@ def read_sections(lines: Sequence[str], log: Log) -> list[Section]:
     current: Section | None = None
     lost = False  # below a faulty header, whose lines would only add mistakes
     for number, whole in enumerate(lines, 1):
+        if lost and not current and "[" not in whole:
+            continue
         code = _CODE.match(whole)
         line = Text(whole, number, 1).part(0, code.end() if code else None)
         if len(log) > MAX_EXPLAINED:

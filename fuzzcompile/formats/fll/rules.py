@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fuzzcompile.diagnostics import suggestion
 from fuzzcompile.formats.common.cursor import Cursor
-from fuzzcompile.formats.common.text import Mistake, Text
+from fuzzcompile.formats.common.hedges import read_hedges
+from fuzzcompile.formats.common.text import Text
 from fuzzcompile.model import And, Conclusion, Condition, Is, Or, Rule
-from fuzzcompile.model.operators import HEDGES
 
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 _NO_NAME = frozenset(("", "(", ")"))
@@ -86,6 +85,9 @@ class RuleReader:
             variable, term or word.text, (), hedges, span=subject.span, term_span=word.span
         )
 
+    def goes_on(self, word: Text) -> bool:
+        return word.text not in _NO_NAME and self.words.keyword not in _AFTER_TERM
+
     def proposition(self) -> tuple[Text, str, tuple[str, ...], Text, str | None]:
         """The variable as written and as declared, the hedges, and the term in the same ways."""
         subject = self.words.take()
@@ -94,19 +96,8 @@ class RuleReader:
         variable = self.names.variables.get(subject.text, subject.text)
         terms = self.names.terms.get(variable, {})
         self.words.expect("is")
-        hedges: list[str] = []
-        word = self.words.take()
-        # The last word is the term, so one that is called `very` stays a term.
-        while word.text not in _NO_NAME and self.words.keyword not in _AFTER_TERM:
-            if word.text.lower() not in HEDGES:
-                if word.text in terms or self.words.next.text not in terms:
-                    break
-                hint = suggestion(word.text, HEDGES)
-                raise Mistake(f"`{word.text}` is no hedge for a term", word.span, hint)
-            hedges.append(word.text.lower())
-            self.words.limit(len(hedges))
-            word = self.words.take()
+        hedges, word = read_hedges(self.words.take(), self.words, terms, self.goes_on)
         term = terms.get(word.text)
         if term is None and word.text.lower() in _AFTER_TERM:
             raise word.unexpected("a term")
-        return subject, variable, tuple(hedges), word, term
+        return subject, variable, hedges, word, term

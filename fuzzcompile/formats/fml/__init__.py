@@ -7,8 +7,9 @@ from pathlib import PurePath
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, Source, in_order, quoted
 from fuzzcompile.formats.common.text import Log
-from fuzzcompile.formats.fml.elements import Element, read_tree
+from fuzzcompile.formats.fml.elements import Element
 from fuzzcompile.formats.fml.rules import RULE_BASES, RuleReader
+from fuzzcompile.formats.fml.tree import read_tree
 from fuzzcompile.formats.fml.variables import is_input, read_input, read_output
 from fuzzcompile.model import Input, Model, Output, Rule
 from fuzzcompile.model.nodes import propositions

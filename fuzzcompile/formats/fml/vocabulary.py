@@ -1,11 +1,20 @@
 """FML's names for operators, defuzzifiers and modifiers -> ours."""
 
-from collections.abc import Mapping
-
 from fuzzcompile.model import Hedge, Sampling
 
 NAMESPACE = "http://www.ieee1855.org"
 SAMPLING = Sampling(2000, "left_points")  # as in JFML
+
+TAG_ENDINGS = (
+    ("system", "controller"),
+    ("base",),
+    ("variable", "rule"),
+    (
+        *("variable", "term", "shape", "definition", "point", "value", "and", "or"),
+        *("antecedent", "consequent", "clause", "then", "else"),
+    ),
+)
+"""How a tag that can be read ends, at each depth. The last is for any deeper one too."""
 
 T_NORMS = {
     "MIN": "min",
@@ -47,8 +56,3 @@ MISCOMPUTED = ("somewhat", "seldom", "intensify", "plus", "more_or_less")
 """Modifiers that JFML gets wrong, mostly by dividing their exponents as integers."""
 
 BOOLEANS = {"true": True, "false": False}
-
-
-def spelling(ours: object, known: Mapping[str, object]) -> str:
-    """FML's name for something of ours, or "" if it has none."""
-    return next((name for name, meaning in known.items() if meaning == ours), "")

@@ -6,8 +6,9 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element, SubElement
 
 from fuzzcompile.diagnostics import quoted
-from fuzzcompile.formats.fml.vocabulary import DEFUZZIFIERS, S_NORMS, SAMPLING, spelling
+from fuzzcompile.formats.fml.vocabulary import DEFUZZIFIERS, S_NORMS, SAMPLING
 from fuzzcompile.formats.rewriting import Report, as_points, as_trapezoid, number
+from fuzzcompile.formats.rewriting.names import spelling
 from fuzzcompile.limits import LARGEST_NUMBER
 from fuzzcompile.model import Formula, Input, Model, Output, Shape, Term, Variable
 from fuzzcompile.model.formulas import as_linear

@@ -12,7 +12,6 @@ from fuzzcompile.formats.fml.vocabulary import (
     NAMESPACE,
     S_NORMS,
     T_NORMS,
-    spelling,
 )
 from fuzzcompile.formats.fml.write_variables import (
     family,
@@ -28,6 +27,7 @@ from fuzzcompile.formats.rewriting import (
     split_rule,
     without_not,
 )
+from fuzzcompile.formats.rewriting.names import spelling
 from fuzzcompile.model import (
     And,
     Block,

@@ -30,6 +30,11 @@ _SHOWN = 6
 _Variable = TypeVar("_Variable", Input, Output)
 
 
+def spelling(ours: object, known: Mapping[str, object]) -> str:
+    """A format's first name for something of ours, or "" if it has none."""
+    return next((name for name, meaning in known.items() if meaning == ours), "")
+
+
 def identifier(name: str) -> str:
     """ASCII letters, digits and `_`, with no digit first. Accents are dropped."""
     letters = "".join(

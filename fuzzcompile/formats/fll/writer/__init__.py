@@ -10,6 +10,7 @@ from fuzzcompile.formats.fll.writer.outputs import with_plain_outputs
 from fuzzcompile.formats.fll.writer.rules import in_firing_order, rule_texts
 from fuzzcompile.formats.fll.writer.terms import term_text
 from fuzzcompile.formats.rewriting import Report, number
+from fuzzcompile.formats.rewriting.names import spelling
 from fuzzcompile.model import Block, Input, Model, Output, Shape, Variable
 from fuzzcompile.model.operators import WEIGHTED_DEFUZZIFIERS
 
@@ -49,7 +50,7 @@ def _settings(settings: Mapping[str, str | bool]) -> list[str]:
 
 
 def _spelled(ours: str | None, table: Mapping[str, str]) -> str:
-    return next((theirs for theirs, meaning in table.items() if meaning == ours), "none")
+    return spelling(ours, table) or "none"
 
 
 def _variable(variable: Variable, model: Model, report: Report) -> list[str]:
