@@ -1,6 +1,6 @@
 """Outputs whose terms are fuzzy sets: picks the cheapest way that gives the true answer.
 
-Each way returns None for what it cannot do. `marching` can do everything, and so comes last.
+Each way returns None for what it cannot do. `walking` can do everything, and so comes last.
 """
 
 from collections import defaultdict
@@ -13,23 +13,23 @@ from fuzzcompile.diagnostics import Diagnostic, FuzzError, listed
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.levels import levels
 from fuzzcompile.lower.scene import Firing, Scene
-from fuzzcompile.lower.sets.bisector import bisector_by_cells
-from fuzzcompile.lower.sets.curved_layers import centroid_by_tables
-from fuzzcompile.lower.sets.edges import maxima_at_edges
-from fuzzcompile.lower.sets.envelope import centroid_by_envelope
+from fuzzcompile.lower.sets.curved.lookups import centroid_by_tables
+from fuzzcompile.lower.sets.curved.panels import bisector_by_panels
+from fuzzcompile.lower.sets.curved.quadrature import centroid_by_constants, centroid_by_quadrature
+from fuzzcompile.lower.sets.curved.sums import by_knots
+from fuzzcompile.lower.sets.curved.visible import bisector_by_parts, centroid_by_parts
 from fuzzcompile.lower.sets.fired import Entry, Fired
 from fuzzcompile.lower.sets.geometry import FuzzySet, Universe, sample, turning_points
-from fuzzcompile.lower.sets.layers import centroid_by_layers
 from fuzzcompile.lower.sets.maxima import maxima_by_cuts
 from fuzzcompile.lower.sets.outline import centroid_by_outline
-from fuzzcompile.lower.sets.panels import bisector_by_panels
-from fuzzcompile.lower.sets.pieces import by_marching
-from fuzzcompile.lower.sets.quadrature import centroid_by_constants, centroid_by_quadrature
-from fuzzcompile.lower.sets.sampled import from_samples
-from fuzzcompile.lower.sets.singletons import from_singletons
-from fuzzcompile.lower.sets.stretches import by_kinks
-from fuzzcompile.lower.sets.sums import by_knots
-from fuzzcompile.lower.sets.visible import bisector_by_parts, centroid_by_parts
+from fuzzcompile.lower.sets.points.sampled import from_samples
+from fuzzcompile.lower.sets.points.singletons import from_singletons
+from fuzzcompile.lower.sets.straight.bisector import bisector_by_cells
+from fuzzcompile.lower.sets.straight.edges import maxima_at_edges
+from fuzzcompile.lower.sets.straight.envelope import centroid_by_envelope
+from fuzzcompile.lower.sets.straight.layers import centroid_by_layers
+from fuzzcompile.lower.sets.straight.stretches import by_kinks
+from fuzzcompile.lower.sets.walking.pieces import by_marching
 from fuzzcompile.lower.turns import turns
 from fuzzcompile.model import Conclusion, Output
 from fuzzcompile.model.nodes import propositions

@@ -12,7 +12,7 @@ import numpy as np
 from fuzzcompile.kernel.builder import Builder
 from fuzzcompile.kernel.precision import SINGLE, Precision
 from fuzzcompile.kernel.tables import Rows, search_steps
-from fuzzcompile.lower.sets.geometry import Floats
+from fuzzcompile.lower.sets.geometry import Floats, rounded
 from fuzzcompile.model.arithmetic import Num
 
 STEPS = 1024
@@ -50,7 +50,7 @@ class Cubics:
         self.ends += [first + end for end in (*(start for start, _ in pieces[1:]), true.shape[1])]
         for start, cubics in pieces:
             cubics[abs(cubics) < allowed[:, start, None] * 1e-8] = 0.0
-            self.rows.append((start / STEPS, *(float(f"{c:.8g}") for c in cubics.ravel())))
+            self.rows.append((start / STEPS, *(rounded(c, 8) for c in cubics.ravel())))
         return first
 
     def reader(self, b: Builder, name: str) -> Callable[[Num, Num], tuple[Num, Num]]:

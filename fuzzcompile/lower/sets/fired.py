@@ -8,11 +8,19 @@ import numpy as np
 
 from fuzzcompile.kernel.builder import Builder
 from fuzzcompile.kernel.ir import Value
+from fuzzcompile.kernel.precision import DOUBLE
 from fuzzcompile.kernel.tables import Rows
 from fuzzcompile.kernel.tally import Tally
 from fuzzcompile.lower.levels import Levels
 from fuzzcompile.lower.scale import HUGE, Linear
-from fuzzcompile.lower.sets.geometry import Cells, Floats, FuzzySet, Universe, straight_cells
+from fuzzcompile.lower.sets.geometry import (
+    Cells,
+    Floats,
+    FuzzySet,
+    Universe,
+    rounded,
+    straight_cells,
+)
 from fuzzcompile.model import Output
 from fuzzcompile.model.arithmetic import Num
 
@@ -57,6 +65,24 @@ class Fired:
         """None unless every set is straight."""
         return straight_cells(self.sets, self.universe)
 
+    @property
+    def piecewise_linear(self) -> bool:
+        """Whether the aggregated set is made of lines, whatever the levels."""
+        plain = set(self.implications) <= {"min", "product"}
+        straight = self.cells is not None
+        return plain and straight and self.aggregation in ("max", "sum", "bounded_sum")
+
+    @property
+    def cut_off(self) -> bool:
+        """Whether a set may be scaled past 1, and then count as 1 in the aggregation."""
+        on_degrees = self.aggregation not in ("max", "sum", "bounded_sum")
+        return self.may_pass_one and "product" in self.implications and on_degrees
+
+    @property
+    def has_room(self) -> bool:
+        """For long tables and loops over them. Single precision is for small machines."""
+        return self.b.precision is DOUBLE and self.b.machine.walks
+
     def level(self, entry: Num) -> Num:
         return self.b.hint(self.joined.values[entry], "level")
 
@@ -64,7 +90,8 @@ class Fired:
         return Rows(f"{self.output.name} {name}", fields, rows)
 
     def announce(self, text: str) -> None:
-        self.b.note(text.format(name=self.output.name), heading=True)
+        kind = self.output.defuzzifier.replace("_", " ")
+        self.b.note(text.format(name=self.output.name, kind=kind), heading=True)
 
     def each_entry(self, work: float) -> Iterator[tuple[Num, Num, str]]:
         """Runs the caller's loop body with each level above zero, its set and its implication."""
@@ -110,7 +137,7 @@ class Fired:
         for own in heights:
             nodes, count = np.flatnonzero(own), len(own)
             spans.append((len(samples), len(samples) + len(nodes)))
-            samples += [(node, float(f"{own[node]:.{digits}g}")) for node in nodes.tolist()]
+            samples += [(node, rounded(own[node], digits)) for node in nodes.tolist()]
         work = 4 * sum(spans[e.shape][1] - spans[e.shape][0] for e in self.entries)
         if not b.machine.walks and b.can_unroll(work):
             dense = np.zeros((count, len(spans)))

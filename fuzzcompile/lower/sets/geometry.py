@@ -1,4 +1,4 @@
-"""The shapes of an output's sets, worked out while compiling.
+"""An output's sets in; out, their cells, meshes and turning points, worked out while compiling.
 
 Positions are measured from the universe's `origin`, unless they are called true.
 """
@@ -20,6 +20,7 @@ Floats = NDArray[np.float64]
 
 FAINT = 1e-200
 NOISE = 1e-14
+_JUMP = 1e-4
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +134,12 @@ def straight_cells(sets: Sequence[FuzzySet], universe: Universe) -> Cells | None
     return Cells(edges - universe.origin, np.array(left), np.array(right))
 
 
+def corner_heights(sets: Sequence[FuzzySet], universe: Universe) -> tuple[Floats, Floats]:
+    """The true edges of `straight_cells`, and each set's height exactly there."""
+    edges = universe.inside([x for fuzzy_set in sets for x, _ in fuzzy_set.corners or ()])
+    return edges, np.array([fuzzy_set.sample(edges) for fuzzy_set in sets])
+
+
 def _seeds(sets: Sequence[FuzzySet], universe: Universe) -> Floats:
     """Positions close enough together that no feature of a set hides between two."""
     known = [x for fuzzy_set in sets for x in landmarks(fuzzy_set.definition)]
@@ -194,6 +201,20 @@ def turning_points(fuzzy_set: FuzzySet, universe: Universe) -> Floats:
     return np.unique([*known, *found])
 
 
+def joints_of(sets: Sequence[FuzzySet], universe: Universe) -> Floats:
+    """The turning points of all the sets, in order."""
+    return np.unique(np.concatenate([turning_points(fuzzy_set, universe) for fuzzy_set in sets]))
+
+
+def beside_jumps(sets: Sequence[FuzzySet], universe: Universe, joints: Floats) -> Floats:
+    """The positions next to `joints` at which some set has quite another height."""
+    heights, found = sample(sets, universe, joints), []
+    for step in (-universe.grain, universe.grain):
+        beside = np.clip(joints + step, *universe.ends)
+        found.append(beside[(abs(sample(sets, universe, beside) - heights) > _JUMP).any(axis=0)])
+    return np.concatenate(found)
+
+
 def _turn(fuzzy_set: FuzzySet, universe: Universe, around: Floats, direction: Floats) -> float:
     """Closes in on a peak, a valley, or the end of a level stretch."""
     low, high = around[0], around[-1]
@@ -214,6 +235,16 @@ def gauss_nodes(edges: Floats, order: int) -> tuple[Floats, Floats]:
     return (edges[:-1, None] + half * (1 + roots)).ravel(), (half * weights).ravel()
 
 
+def gauss_rule(order: int) -> tuple[Floats, Floats]:
+    """The same between 0 and 1."""
+    return gauss_nodes(np.array([0.0, 1.0]), order)
+
+
+def rounded(value: float, digits: int) -> float:
+    """To so many significant digits, which keeps emitted tables short."""
+    return float(f"{value:.{digits}g}")
+
+
 def tidy(value: float, scale: float) -> float:
     """Without the rounding noise of the sums that gave it, which only clutters emitted code."""
-    return 0.0 if abs(value) < NOISE * scale else float(f"{value:.15g}")
+    return 0.0 if abs(value) < NOISE * scale else rounded(value, 15)

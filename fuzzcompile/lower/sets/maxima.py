@@ -159,7 +159,7 @@ def maxima_by_cuts(fired: Fired) -> Answer | None:
     ordered = kind != "mean_of_maxima" or not humps or _always_in_order(fired, humps)
     if not humps or not (ordered or len(humps) <= _MOST_SORTED):
         return None
-    fired.announce(f"The {kind.replace('_', ' ')} of {{name}}: cut the strongest sets at their top")
+    fired.announce("The {kind} of {name}: cut the strongest sets at their top")
     peaks = [T_NORMS[hump.implication](b, fired.level(hump.entry), hump.height) for hump in humps]
     top = b.named(b.maximum(*(b.hint(peak, "peak") for peak in peaks)), "top")
     enough = b.named(top * (1 - b.precision.tie), "enough")

@@ -15,7 +15,13 @@ from fuzzcompile.kernel.tables import Rows
 from fuzzcompile.kernel.tally import Tally, Total
 from fuzzcompile.lower.scale import Linear
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.geometry import Floats, fine_mesh, sample, turning_points
+from fuzzcompile.lower.sets.geometry import (
+    Floats,
+    corner_heights,
+    fine_mesh,
+    joints_of,
+    sample,
+)
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.operators import MAXIMA
 
@@ -34,11 +40,6 @@ class Piece:
     last: Num
     peak: Num
     peak_at: Num
-
-
-def is_exact(fired: Fired) -> bool:
-    plain = set(fired.implications) <= {"min", "product"}
-    return plain and fired.aggregation in ("max", "sum", "bounded_sum") and fired.cells is not None
 
 
 def _ends(fired: Fired, edges: Floats) -> tuple[Floats, Floats]:
@@ -64,8 +65,7 @@ def _lines(fired: Fired, with_points: bool) -> Rows:
     assert cells
     heights, slopes = cells.left.T, ((cells.right - cells.left) / np.diff(cells.edges)).T
     if with_points:
-        edges = fired.universe.inside([x for s in fired.sets for x, _ in s.corners or ()])
-        points = np.array([fuzzy_set.sample(edges) for fuzzy_set in fired.sets]).T
+        points = corner_heights(fired.sets, fired.universe)[1].T
         between = np.arange(1, len(points))
         heights = np.insert(points, between, heights, axis=0)
         slopes = np.insert(np.zeros_like(points), between, slopes, axis=0)
@@ -165,10 +165,9 @@ def _adaptive_edges(fired: Fired) -> Floats:
     mesh = fine_mesh(fired.sets, universe, 1e-3)
     highest = np.argsort(-sample(fired.sets, universe, mesh), axis=0, kind="stable")[:3]
     crossings = mesh[1:][(highest[:, 1:] != highest[:, :-1]).any(axis=0)]
-    turns = np.unique(np.concatenate([turning_points(s, universe) for s in fired.sets]))
-    if (
-        fired.aggregation == "nilpotent_max"
-    ):  # a faint set lifts a narrow stretch beside a peak to 1
+    turns = joints_of(fired.sets, universe)
+    if fired.aggregation == "nilpotent_max":
+        # A faint set lifts a narrow stretch beside a peak to 1.
         near = np.outer((-1, 1), universe.width * 8.0 ** -np.arange(2, 7)).ravel()
         turns = np.unique(np.clip([*turns, *(turns[:, None] + near).ravel()], *universe.ends))
     apart = abs(crossings[:, None] - turns).min(axis=1, initial=np.inf) > 1e-4 * universe.width

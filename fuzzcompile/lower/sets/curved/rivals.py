@@ -13,8 +13,8 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from fuzzcompile.kernel.tally import Tally, Total
+from fuzzcompile.lower.sets.curved.running import Mesh, Reader
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.running import Mesh, Reader
 from fuzzcompile.model.arithmetic import Num
 
 _BIAS = 1 + 1e-8  # of each set over the one before, so that no three can tie in a circle

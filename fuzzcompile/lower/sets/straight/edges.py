@@ -9,7 +9,8 @@ import numpy as np
 from fuzzcompile.kernel.tally import Tally
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.masses import Masses
+from fuzzcompile.lower.sets.geometry import corner_heights
+from fuzzcompile.lower.sets.points.masses import Masses
 
 _MOST_LINES = 600  # of all entries in all cells, as each is written out
 
@@ -17,15 +18,13 @@ _MOST_LINES = 600  # of all entries in all cells, as each is written out
 def maxima_at_edges(fired: Fired) -> Answer | None:
     b, cells, kind = fired.b, fired.cells, fired.output.defuzzifier
     scaled = fired.uses("product", "sum") or fired.uses("product", "probabilistic_sum")
-    cut_off = fired.may_pass_one and fired.aggregation != "sum"
-    if cells is None or not scaled or cut_off:
+    if cells is None or not scaled or fired.cut_off:
         return None
     if b.machine.walks and cells.raised[[e.shape for e in fired.entries]].sum() > _MOST_LINES:
         return None
-    fired.announce(f"The {kind.replace('_', ' ')} of {{name}}: compare the set at its corners")
+    fired.announce("The {kind} of {name}: compare the set at its corners")
     universe = fired.universe
-    edges = universe.inside([x for s in fired.sets for x, _ in s.corners or ()])
-    points = np.array([fuzzy_set.sample(edges) for fuzzy_set in fired.sets])
+    edges, points = corner_heights(fired.sets, universe)
     # At a vertical edge, the heights just before and just after count too.
     sides = (np.c_[points[:, :1], cells.right], points, np.c_[cells.left, points[:, -1:]])
     heights = [

@@ -12,10 +12,17 @@ import numpy as np
 from fuzzcompile.kernel.ir import Slot
 from fuzzcompile.kernel.sorting import sort
 from fuzzcompile.kernel.tally import Tally
-from fuzzcompile.lower.sets.blending import blender
-from fuzzcompile.lower.sets.faint import LOWEST_CUT, can_skip
+from fuzzcompile.lower.sets.curved.blending import blender
+from fuzzcompile.lower.sets.curved.faint import LOWEST_CUT, can_skip
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.geometry import Floats, gauss_nodes, sample, turning_points
+from fuzzcompile.lower.sets.geometry import (
+    Floats,
+    beside_jumps,
+    gauss_nodes,
+    gauss_rule,
+    joints_of,
+    sample,
+)
 from fuzzcompile.lower.sets.maxima import cut_at, humps_of
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.operators import MAXIMA
@@ -30,18 +37,16 @@ _HALVINGS = 10
 def panel_edges(fired: Fired, error: float) -> Floats | None:
     """Panels on which Gauss's rule holds to this share of the area. None if a set jumps."""
     universe, sets = fired.universe, fired.sets
-    edges = np.unique(np.concatenate([turning_points(s, universe) for s in sets]))
-    for step in (-universe.grain, universe.grain):
-        beside = sample(sets, universe, np.clip(edges + step, *universe.ends))
-        if (abs(beside - sample(sets, universe, edges)) > 1e-4).any():
-            return None
+    edges = joints_of(sets, universe)
+    if len(beside_jumps(sets, universe, edges)):
+        return None
     counts = np.bincount([entry.shape for entry in fired.entries])[:, None]
 
     def means(edges: Floats, order: int) -> Floats:
         own = sample(sets, universe, gauss_nodes(edges, order)[0])
         if fired.aggregation == "probabilistic_sum":  # with every rule at full strength
             own = np.vstack([own, 1 - np.prod((1 - own) ** counts, axis=0)])
-        return own.reshape(len(own), -1, order) @ gauss_nodes(np.array([0.0, 1.0]), order)[1]
+        return own.reshape(len(own), -1, order) @ gauss_rule(order)[1]
 
     while len(edges) <= _MOST_PANELS:
         sizes, true = np.diff(edges), means(edges, 12)
@@ -78,7 +83,7 @@ class Knots:
 
     def masses(self, start: Num, stop: Num) -> Iterator[tuple[Num, Num]]:
         """Runs the caller's loop body with each of Gauss's places, and the mass there."""
-        b, nodes = self.b, np.transpose(gauss_nodes(np.array([0.0, 1.0]), _ORDER)).tolist()
+        b, nodes = self.b, np.transpose(gauss_rule(_ORDER)).tolist()
         span = b.hint(stop - start, "span")
         with b.loop("node", _ORDER) as node:
             share, weight = self.fired.rows("gauss", "share weight", nodes).at(b, node)

@@ -2,22 +2,26 @@
 
 import numpy as np
 
-from fuzzcompile.kernel.precision import DOUBLE
 from fuzzcompile.kernel.tally import Tally, Total
 from fuzzcompile.lower.answer import Answer
-from fuzzcompile.lower.sets.blending import MOST_ENTRIES, blender
+from fuzzcompile.lower.sets.curved.blending import MOST_ENTRIES, blender
+from fuzzcompile.lower.sets.curved.halving import bisected
+from fuzzcompile.lower.sets.curved.quadrature import is_smooth, probes_of
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.geometry import Floats, gauss_nodes, sample, turning_points
-from fuzzcompile.lower.sets.halving import bisected
-from fuzzcompile.lower.sets.marching import is_exact
-from fuzzcompile.lower.sets.quadrature import is_smooth, probes_of
+from fuzzcompile.lower.sets.geometry import (
+    Floats,
+    gauss_nodes,
+    gauss_rule,
+    joints_of,
+    sample,
+)
 from fuzzcompile.model.arithmetic import Num
 
 _ORDER = 7
 _MOST_PANELS = 300
 _ERRORS = np.array([1e-7, 1e-7, 1e-7, 2e-10])  # of the area, at the end of each quarter of a panel
 _TIE = 1e-9
-_NODES = gauss_nodes(np.array([0.0, 1.0]), _ORDER)[0]
+_NODES = gauss_rule(_ORDER)[0]
 _POWERS = np.arange(1, _ORDER + 1)
 _INTEGRAL = np.linalg.inv(np.vander(_NODES, increasing=True)) / _POWERS[:, None]
 """From heights at the nodes to the running area's coefficients of t, t^2 and so on."""
@@ -26,7 +30,7 @@ _INTEGRAL = np.linalg.inv(np.vander(_NODES, increasing=True)) / _POWERS[:, None]
 def _edges(fired: Fired) -> Floats | None:
     """Panels are halved until their polynomials follow every probe."""
     universe = fired.universe
-    edges = np.unique(np.concatenate([turning_points(s, universe) for s in fired.sets]))
+    edges = joints_of(fired.sets, universe)
     x, weights = gauss_nodes(edges, 16)
     allowed = _ERRORS * (probes_of(fired, x) @ weights)[:, None, None] + 1e-300
     quarters = np.linspace(0.0, 1.0, 5)
@@ -48,9 +52,9 @@ def _edges(fired: Fired) -> Floats | None:
 
 def bisector_by_panels(fired: Fired) -> Answer | None:
     b = fired.b
-    if b.precision is not DOUBLE or not b.machine.walks or len(fired.entries) > MOST_ENTRIES:
+    if not fired.has_room or len(fired.entries) > MOST_ENTRIES:
         return None
-    if is_exact(fired) or not is_smooth(fired) or (edges := _edges(fired)) is None:
+    if fired.piecewise_linear or not is_smooth(fired) or (edges := _edges(fired)) is None:
         return None
     fired.announce("Bisector of {name}: in each panel, a polynomial for the running area")
     count, blend = len(edges) - 1, blender(fired)

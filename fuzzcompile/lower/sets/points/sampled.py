@@ -3,7 +3,7 @@
 from fuzzcompile.kernel.tally import Total
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.masses import Masses
+from fuzzcompile.lower.sets.points.masses import Masses
 from fuzzcompile.model import Sampling
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.sampling import sample_places, sample_weights

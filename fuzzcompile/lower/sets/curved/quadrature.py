@@ -14,18 +14,19 @@ from fuzzcompile.kernel.ir import Table
 from fuzzcompile.kernel.tally import Total
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.scale import HUGE
-from fuzzcompile.lower.sets.blending import MOST_ENTRIES, blender
+from fuzzcompile.lower.sets.curved.blending import MOST_ENTRIES, blender
 from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.lower.sets.geometry import (
     FAINT,
     Floats,
     fine_mesh,
     gauss_nodes,
+    gauss_rule,
+    joints_of,
+    rounded,
     sample,
     tidy,
-    turning_points,
 )
-from fuzzcompile.lower.sets.marching import is_exact
 from fuzzcompile.model.arithmetic import ARRAYS
 from fuzzcompile.model.operators import S_NORMS, T_NORMS
 
@@ -37,7 +38,8 @@ _BENDING_AGGREGATIONS = {*_SMOOTH_AGGREGATIONS, "max", "bounded_sum"}
 
 _ARRAY_COST = 3  # joining into an array of nodes, beside joining in a variable
 
-_ORDERS = (2, 3, 4, 6, 8)
+_DIGITS = 10
+_ORDERS = (1, 2, 3, 4, 6, 8)
 _ERROR = 1e-7  # of a probe's area, in one panel
 
 
@@ -92,17 +94,15 @@ def probes_of(fired: Fired, x: Floats) -> Floats:
 
 
 def is_smooth(fired: Fired) -> bool:
-    """Whether the set bends only where its terms do. One that is scaled past 1 is cut off there."""
-    implications = set(fired.implications)
-    cut_off = fired.may_pass_one and "product" in implications and fired.aggregation != "sum"
-    plain = implications <= _SMOOTH_IMPLICATIONS and fired.aggregation in _SMOOTH_AGGREGATIONS
-    return plain and not cut_off
+    """Whether the set bends only where its terms do."""
+    smooth = set(fired.implications) <= _SMOOTH_IMPLICATIONS
+    return smooth and fired.aggregation in _SMOOTH_AGGREGATIONS and not fired.cut_off
 
 
 def _smooth_nodes(fired: Fired) -> tuple[Floats, Floats]:
     """Between the sets' joints, the lowest order that will do; where none does, halve."""
     universe = fired.universe
-    edges = np.unique(np.concatenate([turning_points(s, universe) for s in fired.sets]))
+    edges = joints_of(fired.sets, universe)
     x, weights = gauss_nodes(edges, 16)
     allowed = _ERROR * (probes_of(fired, x) @ weights)[:, None, None] + 1e-300
     start, end = edges[:-1], edges[1:]
@@ -110,14 +110,14 @@ def _smooth_nodes(fired: Fired) -> tuple[Floats, Floats]:
     while len(start):
 
         def integrals(order: int, start: Floats = start, end: Floats = end) -> tuple[Floats, ...]:
-            unit, unit_weights = gauss_nodes(np.array([0.0, 1.0]), order)
+            unit, unit_weights = gauss_rule(order)
             width = (end - start)[:, None]
             x, weights = start[:, None] + width * unit, width * unit_weights
             parts = probes_of(fired, x.ravel()).reshape(-1, *x.shape) * weights
             return x, weights, np.stack([parts.sum(-1), (parts * x).sum(-1) / universe.width], -1)
 
         true, open_panels = integrals(24)[2], np.ones(len(start), bool)
-        for order in (1, *_ORDERS):
+        for order in _ORDERS:
             x, weights, estimate = integrals(order)
             good = (abs(estimate - true) <= allowed).all(axis=(0, 2))
             good |= end - start < 1e3 * universe.grain
@@ -134,7 +134,7 @@ def centroid_by_quadrature(fired: Fired) -> Answer | None:
     if not (implications <= _BENDING_IMPLICATIONS and fired.aggregation in _BENDING_AGGREGATIONS):
         return None
     # Only under max and sum is more accuracy promised than these nodes give.
-    if is_exact(fired) and (b.machine.walks or fired.aggregation != "bounded_sum"):
+    if fired.piecewise_linear and (b.machine.walks or fired.aggregation != "bounded_sum"):
         return None
     if is_smooth(fired):
         x, weights = _smooth_nodes(fired)
@@ -152,9 +152,11 @@ def centroid_by_quadrature(fired: Fired) -> Answer | None:
     fired.announce("Centroid of {name}: join the fired sets at Gauss nodes, then add those up")
     if _node_by_node(fired, heights):
         return _by_rows(fired, np.vstack([weights, weights * x, heights]))
-    joined = fired.joined_at(heights, digits=10)
+    joined = fired.joined_at(heights, _DIGITS)
     area, moment = Total(b, "area"), Total(b, "moment")
-    rows = [(float(f"{w:.10g}"), float(f"{w * at:.10g}")) for at, w in zip(x, weights, strict=True)]
+    rows = [
+        (rounded(w, _DIGITS), rounded(w * at, _DIGITS)) for at, w in zip(x, weights, strict=True)
+    ]
     with b.loop("node", len(rows)) as node:
         weight, lever = fired.rows("nodes", "weight lever", rows).at(b, node)
         height = b.hint(joined[node], "height")
@@ -167,11 +169,8 @@ def _node_by_node(fired: Fired, heights: Floats) -> bool:
     """Whether to join all entries at each node, or each fired entry at the nodes under its set."""
     machine, count = fired.b.machine, len(fired.entries)
     if not machine.walks:
-        return "sum_rows" in machine.extra_ops and fired.aggregation in (
-            "max",
-            "sum",
-            "bounded_sum",
-        )
+        plain = fired.aggregation in ("max", "sum", "bounded_sum")
+        return plain and "sum_rows" in machine.extra_ops
     share = np.mean(heights[[entry.shape for entry in fired.entries]] > 0)
     if machine.guard_above < math.inf:
         share *= fired.at_once / count
@@ -182,19 +181,19 @@ def _by_rows(fired: Fired, columns: Floats) -> Answer:
     """The same sums over a table with a row for each node: weight, lever and each set's height."""
     b, blend = fired.b, blender(fired)
     fields = ["weight", "lever", *(f"height_{n + 1}" for n in range(len(fired.sets)))]
-    rounded = tuple(tuple(float(f"{cell:.10g}") for cell in column) for column in columns)
+    cells = tuple(tuple(rounded(cell, _DIGITS) for cell in column) for column in columns)
     if b.machine.walks:
         area, moment = Total(b, "area"), Total(b, "moment")
-        rows = fired.rows("nodes", " ".join(fields), list(zip(*rounded, strict=True)))
+        rows = fired.rows("nodes", " ".join(fields), list(zip(*cells, strict=True)))
         with b.loop("node", rows.count) as node:
             weight, lever, *own = rows.at(b, node)
             height = blend(own)
             area.add(height * weight)
             moment.add(height * lever)
         return Answer.mean(b, moment.value, area.value, fired.universe.origin)
-    table = Table(rounded, "real", f"{fired.output.name} nodes", ", ".join(fields))
+    table = Table(cells, "real", f"{fired.output.name} nodes", ", ".join(fields))
     weight, lever, *own = (
-        b.step("cell", (table, place), "real", hull(column)) for place, column in enumerate(rounded)
+        b.step("cell", (table, place), "real", hull(column)) for place, column in enumerate(cells)
     )
     height = blend(own)
     sums = (

@@ -9,7 +9,7 @@ from typing import Any
 from fuzzcompile.kernel.builder import Builder
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.marching import Piece, adaptive_pieces, exact_pieces, is_exact
+from fuzzcompile.lower.sets.walking.marching import Piece, adaptive_pieces, exact_pieces
 from fuzzcompile.model.arithmetic import Num
 
 
@@ -37,7 +37,7 @@ class _State:
 
 def _rounds(fired: Fired, state: _State, count: int, learned: str) -> Iterator[tuple[Piece, Num]]:
     """Each piece of each round, with what `learned` came to in the round before."""
-    b, exact = fired.b, is_exact(fired)
+    b, exact = fired.b, fired.piecewise_linear
     tallest = b.variable("tallest", 0.0)
     with b.loop("round", count + (not exact)):
         known = b.named(state[learned], f"known {learned}")
@@ -55,7 +55,7 @@ def _area(piece: Piece) -> Num:
 
 def by_marching(fired: Fired) -> Answer:
     kind = fired.output.defuzzifier
-    fired.announce(f"The {kind.replace('_', ' ')} of {{name}}: walk along the set, piece by piece")
+    fired.announce("The {kind} of {name}: walk along the set, piece by piece")
     return {"centroid": _centroid, "bisector": _bisector}.get(kind, _maxima)(fired)
 
 
@@ -71,7 +71,7 @@ def _centroid(fired: Fired) -> Answer:
 
 def _bisector(fired: Fired) -> Answer:
     b, far = fired.b, fired.universe.far
-    tie = b.precision.tie if is_exact(fired) else 100 * b.precision.fine
+    tie = b.precision.tie if fired.piecewise_linear else 100 * b.precision.fine
     state = _State(b, area=0.0, gap_start=far, gap_end=-far)
     found = _State(b, wanted=0.0, at=0.0, across=0.0, y0=0.0, y1=0.0, y2=0.0)
     for piece, total in _rounds(fired, state, 2, "area"):
@@ -99,7 +99,7 @@ def _bisector(fired: Fired) -> Answer:
 
 
 def _maxima(fired: Fired) -> Answer:
-    b, far, exact = fired.b, fired.universe.far, is_exact(fired)
+    b, far, exact = fired.b, fired.universe.far, fired.piecewise_linear
     width = fired.universe.width
     tie, apart = (
         (b.precision.tie, b.precision.fine * width)

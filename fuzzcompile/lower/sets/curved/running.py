@@ -13,15 +13,17 @@ from itertools import combinations
 
 import numpy as np
 
-from fuzzcompile.lower.sets.faint import LOWEST_CUT
+from fuzzcompile.lower.sets.curved.faint import LOWEST_CUT
 from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.lower.sets.geometry import (
     Floats,
     FuzzySet,
     Universe,
-    gauss_nodes,
+    beside_jumps,
+    gauss_rule,
+    joints_of,
+    rounded,
     sample,
-    turning_points,
 )
 from fuzzcompile.model.arithmetic import Num
 
@@ -49,7 +51,7 @@ class Mesh:
 def _integrals(
     sets: tuple[FuzzySet, ...], universe: Universe, start: Floats, end: Floats
 ) -> tuple[Floats, Floats]:
-    unit, weights = gauss_nodes(np.array([0.0, 1.0]), 4)
+    unit, weights = gauss_rule(4)
     x = start[:, None] + (end - start)[:, None] * unit
     masses = sample(sets, universe, x.ravel()).reshape(-1, *x.shape) * weights
     return masses.sum(-1) * (end - start), (masses * x).sum(-1) * (end - start)
@@ -64,16 +66,6 @@ def _misplaced(start: Floats, middle: Floats, end: Floats) -> Floats:
     return np.asarray(off * off / np.maximum(abs(end - start), off + 1e-30))
 
 
-def _first_nodes(sets: tuple[FuzzySet, ...], universe: Universe) -> Floats:
-    joints = np.unique(np.concatenate([turning_points(s, universe) for s in sets]))
-    beside = np.clip(np.add.outer((-universe.grain, universe.grain), joints), *universe.ends)
-    jumps = [
-        side[(abs(sample(sets, universe, side) - sample(sets, universe, joints)) > 1e-4).any(0)]
-        for side in beside
-    ]
-    return np.unique(np.concatenate([joints, *jumps]))
-
-
 @lru_cache(maxsize=8)  # a module lowers the same output for each of its machines
 def meshed(
     sets: tuple[FuzzySet, ...], universe: Universe, cut: bool, rivals: bool, error: float
@@ -81,7 +73,8 @@ def meshed(
     """`cut` sets meet levels, and `rivals` meet each other. `error` is a share of the area."""
     if len(sets) > _MOST_SETS:
         return None
-    x = _first_nodes(sets, universe)
+    joints = joints_of(sets, universe)
+    x = np.union1d(joints, beside_jumps(sets, universe, joints))
     peaks = np.maximum(sample(sets, universe, x).max(axis=1, keepdims=True), 1e-300)
     areas = _integrals(sets, universe, x[:-1], x[1:])[0].sum(axis=1, keepdims=True)
     widths = np.maximum(areas / peaks, universe.grain)
@@ -122,7 +115,7 @@ def meshed(
 
 
 def _rounded(values: Floats, digits: int) -> Floats:
-    return np.array([[float(f"{value:.{digits}g}") for value in row] for row in values.tolist()])
+    return np.array([[rounded(value, digits) for value in row] for row in values.tolist()])
 
 
 class Reader:

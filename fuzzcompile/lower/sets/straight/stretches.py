@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from fuzzcompile.kernel.tally import Tally, Total
 from fuzzcompile.lower.answer import Answer
-from fuzzcompile.lower.sets.bisector import halfway_cells
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.kinks import Cell, Layout, laid_out
 from fuzzcompile.lower.sets.maxima import Cut, of_cuts
+from fuzzcompile.lower.sets.straight.bisector import halfway_cells, unless_in_gap
+from fuzzcompile.lower.sets.straight.kinks import Cell, Layout, laid_out
 from fuzzcompile.model.arithmetic import Num
 
 _MOST_WRITTEN = 8  # entries in a cell, past which a sum over a table of nodes is shorter
@@ -21,7 +21,7 @@ def by_kinks(fired: Fired) -> Answer | None:
     by_rows = "sum_rows" in fired.b.machine.extra_ops and fired.aggregation == "bounded_sum"
     if kind == "centroid" and by_rows and layout.cuts > _MOST_WRITTEN:
         return None
-    fired.announce(f"The {kind.replace('_', ' ')} of {{name}}: in each cell, from kink to kink")
+    fired.announce("The {kind} of {name}: in each cell, from kink to kink")
     return {"centroid": _centroid, "bisector": _bisector}.get(kind, _maxima)(layout)
 
 
@@ -55,10 +55,9 @@ def _bisector(layout: Layout) -> Answer:
     cell = layout.at(first)
     wanted = b.named((half - running[first]) / cell.width, "wanted")
     inside = cell.start + cell.width * _reach(cell, wanted)
-    b.note("Where half ends at a gap, the answer is the middle of the gap")
-    starts = fired.rows("starts", "gap_end", [(x,) for x in layout.cells.edges[:-1]])
-    gap = (cell.start + cell.width + starts.at(b, last)[0]) * 0.5
-    return Answer.where(b, half > 0.0, fired.universe.origin + b.where(last > first, gap, inside))
+    end = cell.start + cell.width
+    place = unless_in_gap(fired, inside, end, layout.cells.edges[:-1], first, last)
+    return Answer.where(b, half > 0.0, fired.universe.origin + place)
 
 
 def _area(cell: Cell, start: Num, stop: Num) -> Num:

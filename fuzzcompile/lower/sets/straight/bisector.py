@@ -3,6 +3,8 @@
 It serves cells in which one set falls to zero and one rises from it, or one set is level.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from fuzzcompile.kernel.builder import Builder
@@ -69,6 +71,16 @@ def halfway_cells(fired: Fired, running: Tally, half: Num) -> tuple[Num, Num]:
     return before.value, through.value
 
 
+def unless_in_gap(
+    fired: Fired, inside: Num, end: Num, starts: Iterable[float], first: Num, last: Num
+) -> Num:
+    """`first` and `last` are the halfway cells. `inside` lies in the first, which ends at `end`."""
+    b, rows = fired.b, fired.rows("starts", "gap_end", [(x,) for x in starts])
+    b.note("Where half ends at a gap, the answer is the middle of the gap")
+    gap = (end + rows.at(b, last)[0]) * 0.5
+    return b.where(last > first, gap, inside)
+
+
 def bisector_by_cells(fired: Fired) -> Answer | None:
     if not fired.uses("min", "max") or fired.cells is None or not (table := _rows(fired.cells)):
         return None
@@ -102,8 +114,5 @@ def bisector_by_cells(fired: Fired) -> Answer | None:
     run = b.named(b.where(from_left, fall_run, rise_run), "run")
     reach = b.named(_distance(b, area, top, run, width), "reach")
     inside = start + b.where(from_left, reach, width - reach)
-    b.note("Where half ends at a gap, the answer is the middle of the gap")
-    gap = (
-        start + width + fired.rows("starts", "gap_end", [r[:1] for r in table]).at(b, last)[0]
-    ) * 0.5
-    return Answer.where(b, half > 0.0, fired.universe.origin + b.where(last > cell, gap, inside))
+    place = unless_in_gap(fired, inside, start + width, [row[0] for row in table], cell, last)
+    return Answer.where(b, half > 0.0, fired.universe.origin + place)

@@ -9,15 +9,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from fuzzcompile.kernel.precision import DOUBLE
 from fuzzcompile.kernel.tally import Tally, Total
 from fuzzcompile.lower.answer import Answer
-from fuzzcompile.lower.sets.faint import unless_faint
+from fuzzcompile.lower.sets.curved.faint import unless_faint
+from fuzzcompile.lower.sets.curved.halving import bisected
+from fuzzcompile.lower.sets.curved.rivals import Rivals
+from fuzzcompile.lower.sets.curved.running import Reader, meshed
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.halving import bisected
-from fuzzcompile.lower.sets.pieces import by_marching
-from fuzzcompile.lower.sets.rivals import Rivals
-from fuzzcompile.lower.sets.running import Reader, meshed
+from fuzzcompile.lower.sets.walking.pieces import by_marching
 from fuzzcompile.model.arithmetic import Num
 
 _CENTROID_ERROR, _BISECTOR_ERROR = 1e-6, 1e-7  # bounds, which are seldom approached
@@ -31,8 +30,7 @@ class _Parts:
 
     @classmethod
     def of(cls, fired: Fired, error: float) -> "_Parts | None":
-        # Single precision is for small machines, which have no room for these tables.
-        if fired.b.precision is not DOUBLE or not fired.b.machine.walks:
+        if not fired.has_room:
             return None
         cut, rivalry = fired.implications == ["min"], fired.aggregation == "max"
         mesh = meshed(tuple(fired.sets), fired.universe, cut, rivalry, error)

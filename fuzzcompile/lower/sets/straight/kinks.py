@@ -16,7 +16,7 @@ from fuzzcompile.kernel.tables import Rows
 from fuzzcompile.kernel.tally import Tally
 from fuzzcompile.lower.scale import Linear
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.geometry import Cells, gauss_nodes
+from fuzzcompile.lower.sets.geometry import Cells, corner_heights, gauss_rule
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.operators import MAXIMA
 
@@ -101,7 +101,7 @@ class Cell:
                 yield part.start + half * (2 / 3), half * part.first  # as two triangles
                 yield part.start + half * (4 / 3), half * part.last
             return
-        places, weights = gauss_nodes(np.array([0.0, 1.0]), (layout.degree + extra_degree) // 2 + 1)
+        places, weights = gauss_rule((layout.degree + extra_degree) // 2 + 1)
         rows = Rows("gauss", "place weight", list(zip(places, weights, strict=True)))
         span = b.hint(stop - start, "span")
         for place, weight in rows.each(b, layout.work if rows.count <= 3 else np.inf, "node"):
@@ -189,8 +189,7 @@ class Layout:
 
 def _with_points(fired: Fired, cells: Cells) -> Cells:
     """With a cell of no width wherever vertical edges make a lone point the highest."""
-    edges = fired.universe.inside([x for s in fired.sets for x, _ in s.corners or ()])
-    points = np.array([fuzzy_set.sample(edges) for fuzzy_set in fired.sets])
+    _, points = corner_heights(fired.sets, fired.universe)
     blank = np.zeros((len(points), 1))
     sides = np.c_[blank, cells.right], np.c_[cells.left, blank]
     lone = np.flatnonzero(np.all([(points > side + 1e-12).any(axis=0) for side in sides], axis=0))
@@ -205,7 +204,7 @@ def laid_out(fired: Fired) -> Layout | None:
         return None
     if aggregation not in ("max", "sum", "bounded_sum", "probabilistic_sum"):
         return None
-    if fired.may_pass_one and fired.uses("product", "probabilistic_sum"):
+    if fired.cut_off:
         return None
     if aggregation == "max":
         if fired.output.defuzzifier in MAXIMA or cells.raised.sum(axis=0).max() > _MOST_RIVALS:

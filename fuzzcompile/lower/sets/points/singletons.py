@@ -6,7 +6,7 @@ from fuzzcompile.kernel.tally import Tally
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.scale import HUGE, Linear
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.masses import Masses
+from fuzzcompile.lower.sets.points.masses import Masses
 from fuzzcompile.model.terms import singleton_position
 
 

@@ -18,7 +18,7 @@ _HIGHEST_DEGREE = 6  # the signs alternate, so each degree may cost a bit of acc
 
 def blender(fired: Fired, capped: bool = True) -> Callable[[Sequence[Num]], Num]:
     """Call this before a loop over places, and its result within."""
-    if fired.may_pass_one or not fired.uses("product", "probabilistic_sum"):
+    if fired.cut_off or not fired.uses("product", "probabilistic_sum"):
         return partial(fired.height, capped=capped)
     b, polynomials = fired.b, []
     for shape in range(len(fired.sets)):

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fuzzcompile.kernel.precision import DOUBLE
 from fuzzcompile.kernel.tally import Tally, Total
 from fuzzcompile.lower.answer import Answer
-from fuzzcompile.lower.sets.blending import MOST_ENTRIES
-from fuzzcompile.lower.sets.faint import can_skip, unless_faint
+from fuzzcompile.lower.sets.curved.blending import MOST_ENTRIES
+from fuzzcompile.lower.sets.curved.faint import can_skip, unless_faint
+from fuzzcompile.lower.sets.curved.halving import bisected
+from fuzzcompile.lower.sets.curved.knots import Knots, panel_edges
+from fuzzcompile.lower.sets.curved.quadrature import centroid_by_quadrature
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.halving import bisected
-from fuzzcompile.lower.sets.knots import Knots, panel_edges
 from fuzzcompile.lower.sets.maxima import Cut, of_cuts
-from fuzzcompile.lower.sets.pieces import by_marching
-from fuzzcompile.lower.sets.quadrature import centroid_by_quadrature
+from fuzzcompile.lower.sets.walking.pieces import by_marching
 from fuzzcompile.model.arithmetic import Num
 
 _ERRORS = {"centroid": 1e-6, "bisector": 1e-8}  # of the area, in one panel
@@ -23,19 +22,18 @@ _APART = 1e-4  # of the range: nearer peaks are one
 
 
 def by_knots(fired: Fired) -> Answer | None:
-    b, kind = fired.b, fired.output.defuzzifier
-    if b.precision is not DOUBLE or not b.machine.walks or len(fired.entries) > MOST_ENTRIES:
+    kind = fired.output.defuzzifier
+    if not fired.has_room or len(fired.entries) > MOST_ENTRIES:
         return None
     if fired.cells or fired.aggregation not in ("sum", "bounded_sum", "probabilistic_sum"):
         return None
-    cut_off = fired.may_pass_one and fired.uses("product", "probabilistic_sum")
-    if cut_off or fired.implications not in (["min"], ["product"]):
+    if fired.cut_off or fired.implications not in (["min"], ["product"]):
         return None
     if kind == "centroid" and not _beats_fixed_nodes(fired):
         return None
     if (edges := panel_edges(fired, _ERRORS.get(kind, _MAXIMA_ERROR))) is None:
         return None
-    fired.announce(f"The {kind.replace('_', ' ')} of {{name}}: smooth pieces between sorted knots")
+    fired.announce("The {kind} of {name}: smooth pieces between sorted knots")
     answer = {"centroid": _centroid, "bisector": _bisector}.get(kind, _maxima)(Knots(fired, edges))
     return unless_faint(
         fired, answer, centroid_by_quadrature if kind == "centroid" else by_marching

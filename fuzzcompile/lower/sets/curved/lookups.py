@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fuzzcompile.kernel.tally import Total
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.sets.cubics import STEPS
+from fuzzcompile.lower.sets.curved.shares import Tables, tabulate
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.shares import Tables, tabulate
 from fuzzcompile.model.arithmetic import Num
 
 _WORK = 30

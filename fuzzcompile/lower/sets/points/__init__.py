@@ -1,0 +1,1 @@
+"""Singletons or samples in; out, answers from masses at fixed places."""
