@@ -1,6 +1,5 @@
 """Activation methods, and previous values, against fuzzylite and against worked values."""
 
-import dataclasses
 import json
 import math
 import random
@@ -8,12 +7,12 @@ import subprocess
 
 import numpy as np
 import pytest
+from compiling import assert_matches_reference, limit_unrolling
 from fuzzylite_engines import PYFUZZYLITE, in_pyfuzzylite
-from random_models import assert_agrees, probe_rows, random_model
+from random_models import probe_rows, random_model
 
 import fuzzcompile
 from fuzzcompile import reference
-from fuzzcompile.codegen import numpy, python
 from fuzzcompile.comparison.words import changes
 from fuzzcompile.diagnostics import Source
 from fuzzcompile.formats.dsl.formatter import formatted
@@ -134,17 +133,11 @@ def test_strengths_too_faint_for_a_float_keep_their_order(method, y):
 
 @pytest.mark.parametrize("seed", range(18))
 def test_random_models_unrolled_and_looped(seed, monkeypatch):
-    for target in (python, numpy) if seed % 2 else ():
-        monkeypatch.setattr(target, "MACHINE", dataclasses.replace(target.MACHINE, unroll_limit=0))
+    if seed % 2:
+        limit_unrolling(monkeypatch)
     model = random_model(seed, selective=True, exotic=False, defuzzifier="centroid")
     assert fuzzcompile.parse(fuzzcompile.dumps(model)) == model
-    module, rows = (
-        fuzzcompile.compile(model, "numpy" if seed else "numba"),
-        probe_rows(model, seed, 5),
-    )
-    for row, in_batch in zip(rows, module.predict_batch(rows * 40), strict=False):
-        assert_agrees(model, row, module.predict(*row))
-        assert_agrees(model, row, in_batch)
+    assert_matches_reference(model, "numpy" if seed else "numba", probe_rows(model, seed, 5), 40)
 
 
 @pytest.mark.parametrize(

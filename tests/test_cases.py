@@ -3,28 +3,21 @@
 import itertools
 import math
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
+from compiling import compiled, every_target, example
+from locations import EXAMPLES
 
 import fuzzcompile
 from fuzzcompile.model import And, Block, Conclusion, Input, Is, Model, Output, Rule
 from fuzzcompile.model.terms import even_partition
 
-TIPPER = (Path(__file__).parent.parent / "examples/tipper.fuzz").read_text()
+TIPPER = (EXAMPLES / "tipper.fuzz").read_text()
 TIPPER = TIPPER[: TIPPER.index("expect")]
 GAP = TIPPER.replace("if service is good then tip is medium\n", "")
 VARIABLES = TIPPER[: TIPPER.index("if service")]
 ANY_INPUT = "model m\ninput x in 0..1\n"
-
-every_target = pytest.mark.parametrize("target", ["python", "numpy", "numba"])
-
-
-@cache
-def compiled(text, target="python"):
-    return fuzzcompile.compile(fuzzcompile.parse(text), target)
 
 
 def with_default(text):
@@ -48,20 +41,20 @@ def test_a_gap_gives_nan_or_the_default_and_spoils_no_other_row(target):
 @every_target
 def test_a_missing_input_gives_nan_even_with_a_default(target):
     rows = [(math.nan, 2), (2, math.nan), (None, 2)]
-    for text in (TIPPER, with_default(GAP)):
-        assert_answers(compiled(text, target), rows, [math.nan] * 3)
+    for module in (example("tipper", target), compiled(with_default(GAP), target)):
+        assert_answers(module, rows, [math.nan] * 3)
 
 
 @every_target
 def test_inputs_are_clamped_and_explain_says_so(target):
-    tipper = compiled(TIPPER, target)
+    tipper = example("tipper", target)
     assert tipper.predict(11, 2) == tipper.predict(10, 2) == tipper.predict(math.inf, 2)
     assert tipper.explain(11, 2)["clamped"] == {"service": 10}
 
 
 @every_target
 def test_the_true_centroid_and_its_strengths(target):
-    tipper = compiled(TIPPER, target)
+    tipper = example("tipper", target)
     assert_answers(tipper, [(9.8, 6.5)], [19.85776])
     fired = {rule["number"]: rule["strength"] for rule in tipper.explain(9.8, 6.5)["rules"]}
     assert fired == pytest.approx({2: 0.04, 3: 0.96})
@@ -69,7 +62,7 @@ def test_the_true_centroid_and_its_strengths(target):
 
 @every_target
 def test_a_forgotten_or_misspelled_input_is_named(target):
-    tipper = compiled(TIPPER, target)
+    tipper = example("tipper", target)
     for named in ({}, {"fod": 3}):
         with pytest.raises(TypeError, match="food"):
             tipper.predict(service=2, **named)
@@ -182,7 +175,7 @@ def test_repeated_terms_and_reserved_names(target):
 
 @every_target
 def test_eight_threads_share_one_predictor(target):
-    tipper = compiled(TIPPER, target)
+    tipper = example("tipper", target)
     rows = np.random.default_rng(0).uniform(0, 10, (2000, 2))
 
     def both_ways(_):

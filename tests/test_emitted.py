@@ -7,16 +7,18 @@ import subprocess
 import sys
 import tracemalloc
 from collections import deque
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from compiling import compiled, every_target, example
+from locations import EXAMPLES
 from random_models import probe_rows, random_model
 
 import fuzzcompile
+from fuzzcompile.codegen.targets import PYTHON_TARGETS
 from fuzzcompile.model import (
     Block,
     Conclusion,
@@ -30,10 +32,6 @@ from fuzzcompile.model import (
     Term,
 )
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
-TARGETS = ["python", "numpy", "numba"]
-every_target = pytest.mark.parametrize("target", TARGETS)
-
 STAND_INS = """model m
     input a in 0..1: off, on
     input b in 0..1 default 1: off, on
@@ -43,11 +41,6 @@ STAND_INS = """model m
         echo = a
     if a is on and b is on then y is five
     always z is echo"""
-
-
-@cache
-def example(name, target="python"):
-    return fuzzcompile.compile(fuzzcompile.load(EXAMPLES / f"{name}.fuzz"), target)
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +121,7 @@ def test_categories(target):
 
 @every_target
 def test_defaults_and_several_outputs(target):
-    module = fuzzcompile.compile(fuzzcompile.parse(STAND_INS), target)
+    module = compiled(STAND_INS, target)
     assert module.predict(0.5) == (5, 0.5)
     assert np.array(module.predict_batch({"a": [0.5, 0] * 40}))[-2:].tolist() == [[5, 0.5], [-1, 0]]
     assert module.explain(0) == {
@@ -144,7 +137,7 @@ def test_defaults_and_several_outputs(target):
 
 
 def test_the_previous_value_lives_in_the_callers_object():
-    module = fuzzcompile.compile(fuzzcompile.parse(STAND_INS))
+    module = compiled(STAND_INS)
     stream = module.Predictor()
     answers = [stream.predict(a)[0] for a in (0, 1, 0, None, 0)]
     assert answers == pytest.approx([-1, 5, 5, math.nan, 5], nan_ok=True)
@@ -205,7 +198,7 @@ def test_emitted_modules_pass_ruff_and_mypy(tmp_path):
     models = [fuzzcompile.load(path) for path in sorted(EXAMPLES.glob("*.fuzz"))]
     models += [random_model(seed) for seed in (0, 4, 21)]
     for number, model in enumerate(models):
-        for target in TARGETS:
+        for target in PYTHON_TARGETS:
             text = fuzzcompile.emit(model, target)
             (tmp_path / f"m{number}_{target}.py").write_text(text, encoding="utf-8")
     status, report, _ = run(
@@ -292,7 +285,7 @@ ODD_LABELS = """model m
 @every_target
 @pytest.mark.parametrize("copies", [1, 50])
 def test_categories_that_a_table_read_as_numbers(target, copies):
-    module = fuzzcompile.compile(fuzzcompile.parse(ODD_LABELS), target)
+    module = compiled(ODD_LABELS, target)
     numbers = module.predict_batch(np.array([1.0, 3.0, math.nan] * copies))
     assert list(numbers) == pytest.approx([1, 2, math.nan] * copies, nan_ok=True)
     assert list(module.predict_batch([True, "nan"] * copies)) == [1, 2] * copies
@@ -300,9 +293,7 @@ def test_categories_that_a_table_read_as_numbers(target, copies):
 
 @pytest.mark.parametrize("copies", [1, 50])
 def test_true_and_one_are_two_categories(copies):
-    module = fuzzcompile.compile(
-        fuzzcompile.parse(ODD_LABELS.replace("or size is true", "")), "numpy"
-    )
+    module = compiled(ODD_LABELS.replace("or size is true", ""), "numpy")
     answers = module.predict_batch([True, 1] * copies)
     assert list(answers) == pytest.approx([math.nan, 1] * copies, nan_ok=True)
 

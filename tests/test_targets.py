@@ -1,15 +1,14 @@
 """Every target against the reference evaluator, on random models and on each way to an answer."""
 
-import dataclasses
 import itertools
 import math
 
 import numpy as np
 import pytest
-from random_models import assert_agrees, probe_rows, random_model
+from compiling import assert_matches_reference, limit_unrolling
+from random_models import probe_rows, random_model
 
 import fuzzcompile
-from fuzzcompile.codegen import numba, numpy, python
 from fuzzcompile.codegen.partial import Batch
 from fuzzcompile.kernel import parts
 from fuzzcompile.model.operators import S_NORMS, SET_DEFUZZIFIERS, T_NORMS
@@ -18,18 +17,6 @@ from fuzzcompile.model.values import as_number
 
 def seeds(numbers, quick):
     return [*numbers[:quick], *(pytest.param(n, marks=pytest.mark.slow) for n in numbers[quick:])]
-
-
-def assert_matches_reference(model, target, rows, copies=8):
-    module = fuzzcompile.compile(model, target)
-    singly = [module.predict(*row) for row in rows]
-    exact = [assert_agrees(model, row, got) for row, got in zip(rows, singly, strict=True)]
-    assert sum(exact) >= len(rows) / 2
-    batch = module.predict_batch(rows * copies)  # enough rows for the vectorised path
-    for row, one, together in zip(rows, singly, batch[-len(rows) :], strict=True):
-        if str(np.array(one, object).tolist()) != str(np.array(together, object).tolist()):
-            assert_agrees(model, row, together)
-    return module
 
 
 @pytest.mark.parametrize("seed", seeds(range(60), quick=30))
@@ -63,22 +50,20 @@ def test_random_models_in_numba(seed):
 
 @pytest.mark.parametrize("seed", range(400, 420))
 def test_tables_and_loops_give_what_unrolled_code_gives(seed, monkeypatch):
-    for target in (python, numpy):
-        monkeypatch.setattr(target, "MACHINE", dataclasses.replace(target.MACHINE, unroll_limit=0))
+    limit_unrolling(monkeypatch)
     model = random_model(seed, exotic=False)
     assert_matches_reference(model, "numpy", probe_rows(model, seed, 8))
 
 
 def test_an_activation_shares_degrees_with_the_rules_that_read_it(monkeypatch):
-    monkeypatch.setattr(python, "MACHINE", dataclasses.replace(python.MACHINE, unroll_limit=0))
+    limit_unrolling(monkeypatch)
     model = random_model(516, kind="sugeno", exotic=False, curved=True, chained=True)
     assert_matches_reference(model, "python", probe_rows(model, 516, 10))
 
 
 @pytest.mark.parametrize("kind", ["mamdani", "sugeno", "classifier"])
 def test_loops_in_numba(kind, monkeypatch):
-    for name in ("SINGLE", "BATCH"):
-        monkeypatch.setattr(numba, name, dataclasses.replace(getattr(numba, name), unroll_limit=0))
+    limit_unrolling(monkeypatch)
     model = random_model(7, kind=kind, layout="grid", exotic=False, curved=False, chained=False)
     assert_matches_reference(model, "numba", probe_rows(model, 7, 8), copies=40)
 
@@ -87,8 +72,7 @@ def test_loops_in_numba(kind, monkeypatch):
 def test_long_numba_functions_come_in_parts(seed, monkeypatch):
     monkeypatch.setattr(parts, "_LONGEST_WHOLE", 0)
     monkeypatch.setattr(parts, "_LONGEST_PART", 40)
-    for name in ("SINGLE", "BATCH"):
-        monkeypatch.setattr(numba, name, dataclasses.replace(getattr(numba, name), unroll_limit=80))
+    limit_unrolling(monkeypatch, 80)
     model = random_model(seed, kind="sugeno", exotic=False, curved=False, chained=True)
     module = assert_matches_reference(model, "numba", probe_rows(model, seed, 8), copies=40)
     assert {"_row_part_2", "_block_part_2"} <= set(vars(module))
