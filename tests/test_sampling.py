@@ -14,7 +14,7 @@ from random_models import assert_agrees, probe_rows, random_model
 import fuzzcompile
 from fuzzcompile import reference
 from fuzzcompile.cli import main
-from fuzzcompile.formats.fll.vocabulary import DEFUZZIFIERS
+from fuzzcompile.formats.common.fuzzylite.vocabulary import DEFUZZIFIERS
 from fuzzcompile.model import Sampling
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS
 

@@ -1,1 +1,1 @@
-"""What the readers share: placed words, a log of mistakes, formulas."""
+"""What the formats share: placed words, a log of mistakes, and fuzzylite's notation."""

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, Source, listed, quoted, suggestion
+from fuzzcompile.formats.common.fuzzylite.differences import warn_of_differences
 from fuzzcompile.formats.common.text import Log
 from fuzzcompile.formats.fcl.blocks import read_block, warn_of_namesakes, with_aggregations
 from fuzzcompile.formats.fcl.dialects import Context, Spellings, is_fuzzylite
@@ -20,7 +21,6 @@ from fuzzcompile.formats.fcl.variables import (
     read_output,
 )
 from fuzzcompile.formats.fcl.words import split
-from fuzzcompile.formats.fll.differences import warn_of_differences
 from fuzzcompile.limits import MAX_EXPLAINED
 from fuzzcompile.model import Input, Model, Output
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS

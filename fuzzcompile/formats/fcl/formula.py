@@ -7,11 +7,11 @@ Unlike in fuzzylite's, `^` and `%` bind alike and from the left, a sign belongs 
 import re
 
 from fuzzcompile.formats.common.cursor import Cursor
-from fuzzcompile.formats.common.formula import Nested
+from fuzzcompile.formats.common.nesting import FormulaReader, Nested
 from fuzzcompile.formats.common.text import Text
 from fuzzcompile.formats.fcl.dialects import Spellings
 from fuzzcompile.formats.fcl.words import is_name
-from fuzzcompile.model import Apply, Expression, Name, Number
+from fuzzcompile.model import Expression, Name, Number
 from fuzzcompile.model.formulas import product
 
 _TOKEN = re.compile(r"[\d.]+[eE][+-]\d+|[\w.]+|\S")
@@ -29,9 +29,9 @@ def read_function(text: Text, variables: Spellings) -> Expression:
     return expression
 
 
-class _Reader:
+class _Reader(FormulaReader):
     def __init__(self, words: Cursor, variables: Spellings) -> None:
-        self.words = words
+        super().__init__(words)
         self.variables = variables
 
     def sum(self, depth: int) -> Nested:
@@ -77,9 +77,3 @@ class _Reader:
         inner = self.sum(depth + 1)
         self.words.expect(")")
         return inner
-
-    def apply(self, function: str, *arguments: Nested) -> Nested:
-        depth = 1 + max(depth for _, depth in arguments)
-        self.words.limit(depth)
-        expressions = tuple(expression for expression, _ in arguments)
-        return Apply(function, expressions, span=expressions[0].span), depth

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from fuzzcompile.diagnostics import quoted
+from fuzzcompile.formats.common.fuzzylite import terms as fuzzylite
 from fuzzcompile.formats.common.text import Mistake, Text
 from fuzzcompile.formats.fcl.dialects import FUZZYLITE_TERMS, Context
 from fuzzcompile.formats.fcl.formula import read_function
 from fuzzcompile.formats.fcl.sections import Statement
 from fuzzcompile.formats.fcl.words import Words, joined
-from fuzzcompile.formats.fll import terms as fuzzylite
 from fuzzcompile.model import Apply, Definition, Formula, Membership, Name, Number, Shape, Term
 from fuzzcompile.model.shapes import SHAPES
 from fuzzcompile.model.terms import landmarks, shape_fault

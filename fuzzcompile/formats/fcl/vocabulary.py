@@ -1,6 +1,6 @@
 """FCL's names for operators and defuzzifiers. Of several, the one to write comes first."""
 
-from fuzzcompile.formats.fll import vocabulary as fuzzylite
+from fuzzcompile.formats.common.fuzzylite import vocabulary as fuzzylite
 from fuzzcompile.formats.rewriting.rules import DUALS
 
 T_NORMS = {

@@ -6,12 +6,12 @@ So rules are in lower case and `ACCU` is in `DEFUZZIFY`. Mixed `and` and `or` ar
 from collections.abc import Sequence
 
 from fuzzcompile.diagnostics import listed, printable, quoted
+from fuzzcompile.formats.common.fuzzylite.writing.names import RULE_WORDS, with_legal_names
+from fuzzcompile.formats.common.fuzzylite.writing.outputs import with_plain_outputs
+from fuzzcompile.formats.common.fuzzylite.writing.rules import in_firing_order, rule_texts
+from fuzzcompile.formats.common.fuzzylite.writing.terms import needs_function, term_text
 from fuzzcompile.formats.fcl.joining import with_joined_rules
 from fuzzcompile.formats.fcl.vocabulary import METHODS, S_NORMS, T_NORMS
-from fuzzcompile.formats.fll.writer.names import RULE_WORDS, with_legal_names
-from fuzzcompile.formats.fll.writer.outputs import with_plain_outputs
-from fuzzcompile.formats.fll.writer.rules import in_firing_order, rule_texts
-from fuzzcompile.formats.fll.writer.terms import needs_function, term_text
 from fuzzcompile.formats.rewriting import Report, as_points, number, respelled
 from fuzzcompile.formats.rewriting.names import identifier, spelling
 from fuzzcompile.model import Block, Input, Model, Output, Shape, Term, Variable

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fuzzcompile.diagnostics import counted, quoted, suggestion
-from fuzzcompile.formats.common.formula import read_formula
+from fuzzcompile.formats.common.fuzzylite.formula import read_formula
 from fuzzcompile.formats.common.text import Log, Mistake, Text
 from fuzzcompile.formats.fis.sections import bracketed, items, unquoted
 from fuzzcompile.formats.fis.system import type_2

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 
 from fuzzcompile.diagnostics import listed, quoted
+from fuzzcompile.formats.common.fuzzylite.writing.formulas import FORMULA_WORDS
+from fuzzcompile.formats.common.fuzzylite.writing.names import RULE_WORDS
 from fuzzcompile.formats.fis.outputs import points_of, with_plain_outputs
 from fuzzcompile.formats.fis.rule_writer import OR, Row, written_rules
 from fuzzcompile.formats.fis.term_writer import limited_to, written_term
 from fuzzcompile.formats.fis.variables import SAMPLINGS, middle
 from fuzzcompile.formats.fis.vocabulary import DEFUZZIFIERS, MATLAB, S_NORMS, T_NORMS, Method
-from fuzzcompile.formats.fll.writer.formulas import FORMULA_WORDS
-from fuzzcompile.formats.fll.writer.names import RULE_WORDS
 from fuzzcompile.formats.rewriting import Report, legal_names, number, shared_operators
 from fuzzcompile.model import Input, Model, Operators, Output, Shape, Variable
 from fuzzcompile.model.operators import WEIGHTED_DEFUZZIFIERS

@@ -6,14 +6,14 @@ What is faulty is reported and replaced by a stand-in, so that validation adds o
 from pathlib import PurePath
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, Source
+from fuzzcompile.formats.common.fuzzylite.differences import warn_of_differences
+from fuzzcompile.formats.common.fuzzylite.terms import Scope
+from fuzzcompile.formats.common.fuzzylite.vocabulary import spellings
 from fuzzcompile.formats.common.text import Log
 from fuzzcompile.formats.fll.blocks import read_block
-from fuzzcompile.formats.fll.differences import warn_of_differences
 from fuzzcompile.formats.fll.rules import Names
 from fuzzcompile.formats.fll.sections import Section, read_sections
-from fuzzcompile.formats.fll.terms import Scope
 from fuzzcompile.formats.fll.variables import read_input, read_output
-from fuzzcompile.formats.fll.vocabulary import spellings
 from fuzzcompile.model import Block, Input, Model, Output
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS
 

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from fuzzcompile.formats.common.activation import METHOD_NAMES, read_activation
+from fuzzcompile.formats.common.fuzzylite.vocabulary import S_NORMS, T_NORMS
 from fuzzcompile.formats.common.text import Log, Mistake
 from fuzzcompile.formats.fll.rules import Names, RuleReader
 from fuzzcompile.formats.fll.sections import Section
-from fuzzcompile.formats.fll.vocabulary import S_NORMS, T_NORMS
 from fuzzcompile.model import Activation, Block, Operators, Rule, Span
 
 _ACTIVATIONS = {

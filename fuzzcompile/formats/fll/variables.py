@@ -3,10 +3,10 @@
 import math
 from dataclasses import replace
 
+from fuzzcompile.formats.common.fuzzylite.terms import Scope, read_term
+from fuzzcompile.formats.common.fuzzylite.vocabulary import DEFUZZIFIERS, S_NORMS
 from fuzzcompile.formats.common.text import Log, Mistake
 from fuzzcompile.formats.fll.sections import Section
-from fuzzcompile.formats.fll.terms import Scope, read_term
-from fuzzcompile.formats.fll.vocabulary import DEFUZZIFIERS, S_NORMS
 from fuzzcompile.model import Input, Output, Sampling, Shape, Term
 from fuzzcompile.model.operators import WEIGHTED_DEFUZZIFIERS
 from fuzzcompile.model.sampling import SCHEMES

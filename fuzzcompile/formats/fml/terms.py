@@ -1,10 +1,11 @@
 """The term elements of one variable -> Terms."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fuzzcompile.diagnostics import quoted, suggestion
+from fuzzcompile.formats.common.recipes import Recipe, same, unsigned_widths
 from fuzzcompile.formats.common.text import Log, Mistake, Text
 from fuzzcompile.formats.fml.combining import Set, Universe, combined, point_set
 from fuzzcompile.formats.fml.elements import Element, repeated
@@ -14,28 +15,21 @@ from fuzzcompile.model import Formula, Number, Shape, Term
 from fuzzcompile.model.formulas import linear
 from fuzzcompile.model.terms import shape_fault
 
-Recipe = Callable[..., tuple[str, tuple[float, ...]]]
-
-
-def _same(kind: str) -> Recipe:
-    return lambda *values: (kind, values)
-
-
 # Each shape's number of parameters, and our shape from them.
 _MONOTONE: dict[str, tuple[int, Recipe]] = {
-    "rightLinearShape": (2, _same("ramp")),
+    "rightLinearShape": (2, same("ramp")),
     "leftLinearShape": (2, lambda top, foot: ("ramp", (foot, top))),
-    "sShape": (2, _same("s_shape")),
-    "zShape": (2, _same("z_shape")),
-    "rightGaussianShape": (2, lambda mean, sigma: ("gaussian_up", (mean, abs(sigma)))),
-    "leftGaussianShape": (2, lambda mean, sigma: ("gaussian_down", (mean, abs(sigma)))),
+    "sShape": (2, same("s_shape")),
+    "zShape": (2, same("z_shape")),
+    "rightGaussianShape": (2, unsigned_widths("gaussian_up", 1)),
+    "leftGaussianShape": (2, unsigned_widths("gaussian_down", 1)),
 }
 _SHAPES: dict[str, tuple[int, Recipe]] = {
-    "triangularShape": (3, _same("triangle")),
-    "trapezoidShape": (4, _same("trapezoid")),
-    "rectangularShape": (2, _same("rectangle")),
-    "singletonShape": (1, _same("singleton")),
-    "gaussianShape": (2, lambda mean, sigma: ("gaussian", (mean, abs(sigma)))),
+    "triangularShape": (3, same("triangle")),
+    "trapezoidShape": (4, same("trapezoid")),
+    "rectangularShape": (2, same("rectangle")),
+    "singletonShape": (1, same("singleton")),
+    "gaussianShape": (2, unsigned_widths("gaussian", 1)),
     "piShape": (2, lambda foot, top: ("pi_shape", (foot, top, top, top + abs(top - foot)))),
     **_MONOTONE,
 }
@@ -160,7 +154,7 @@ class Sets:
             left, right = (mean, end) if kind == "gaussian_up" else (end, mean)
             flat = ("gaussian2", (left, sigma, right, sigma))
             kind, parameters = flat if left < right else ("gaussian", parameters)
-        return Shape(kind, parameters, span=element.span)
+        return Shape(kind, tuple(parameters), span=element.span)
 
     def _points(self, element: Element) -> Shape:
         points = []

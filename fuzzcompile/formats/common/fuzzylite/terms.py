@@ -1,27 +1,17 @@
 """One `term:` line -> a Term."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from fuzzcompile.formats.common.formula import read_formula
+from fuzzcompile.formats.common.fuzzylite.formula import read_formula
+from fuzzcompile.formats.common.recipes import Recipe, same, unsigned_widths
 from fuzzcompile.formats.common.text import Log, Mistake, Text
 from fuzzcompile.model import Definition, Expression, Formula, Membership, Number, Shape, Term
 from fuzzcompile.model.formulas import linear
 
-Recipe = Callable[..., tuple[str, Sequence[float]]]
-
-
-def _same(kind: str) -> Recipe:
-    return lambda *values: (kind, values)
-
 
 def _sorted(kind: str) -> Recipe:
     return lambda *values: (kind, sorted(values))
-
-
-def _widths(kind: str, *places: int) -> Recipe:
-    """The sign of a width has no effect, and training does produce negative ones."""
-    return lambda *values: (kind, [abs(v) if p in places else v for p, v in enumerate(values)])
 
 
 def _two_sigmoids(kind: str) -> Recipe:
@@ -29,26 +19,26 @@ def _two_sigmoids(kind: str) -> Recipe:
 
 
 _SHAPES: dict[str, tuple[str, Recipe]] = {
-    "Arc": ("start end", _same("arc")),
-    "Bell": ("center width slope", _widths("bell", 1)),
+    "Arc": ("start end", same("arc")),
+    "Bell": ("center width slope", unsigned_widths("bell", 1)),
     "Binary": ("start direction", lambda at, to: ("step_up" if to > at else "step_down", [at])),
-    "Concave": ("inflection end", _same("concave")),
-    "Cosine": ("center width", _same("cosine")),
-    "Discrete": ("", _same("points")),
-    "Gaussian": ("mean sigma", _widths("gaussian", 1)),
-    "GaussianProduct": ("mean sigma mean sigma", _widths("gaussian2", 1, 3)),
-    "PiShape": ("left top_left top_right right", _same("pi_shape")),
-    "Ramp": ("start end", _same("ramp")),
+    "Concave": ("inflection end", same("concave")),
+    "Cosine": ("center width", same("cosine")),
+    "Discrete": ("", same("points")),
+    "Gaussian": ("mean sigma", unsigned_widths("gaussian", 1)),
+    "GaussianProduct": ("mean sigma mean sigma", unsigned_widths("gaussian2", 1, 3)),
+    "PiShape": ("left top_left top_right right", same("pi_shape")),
+    "Ramp": ("start end", same("ramp")),
     "Rectangle": ("start end", _sorted("rectangle")),
     "SemiEllipse": ("start end", _sorted("semi_ellipse")),
-    "Sigmoid": ("inflection slope", _same("sigmoid")),
+    "Sigmoid": ("inflection slope", same("sigmoid")),
     "SigmoidDifference": ("left rising falling right", _two_sigmoids("sigmoid_difference")),
     "SigmoidProduct": ("left rising falling right", _two_sigmoids("sigmoid_product")),
-    "Spike": ("center width", _widths("spike", 1)),
-    "SShape": ("start end", _same("s_shape")),
-    "Trapezoid": ("left top_left top_right right", _same("trapezoid")),
-    "Triangle": ("left peak right", _same("triangle")),
-    "ZShape": ("start end", _same("z_shape")),
+    "Spike": ("center width", unsigned_widths("spike", 1)),
+    "SShape": ("start end", same("s_shape")),
+    "Trapezoid": ("left top_left top_right right", same("trapezoid")),
+    "Triangle": ("left peak right", same("triangle")),
+    "ZShape": ("start end", same("z_shape")),
 }
 _KINDS = {kind: kind for kind in (*_SHAPES, "Constant", "Linear", "Function")}
 _MONOTONE = ("Arc", "Concave", "Ramp", "Sigmoid", "SShape", "ZShape")

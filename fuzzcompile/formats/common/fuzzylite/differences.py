@@ -1,4 +1,4 @@
-"""A model read from FLL -> warnings where fuzzylite, which works in file order, differs."""
+"""A model from FLL or FCL -> warnings where fuzzylite, which works in file order, differs."""
 
 from fuzzcompile.formats.common.text import Log
 from fuzzcompile.model import Formula, Model

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 
 from fuzzcompile.diagnostics import printable, quoted
-from fuzzcompile.formats.fll.vocabulary import DEFUZZIFIERS, S_NORMS, T_NORMS
-from fuzzcompile.formats.fll.writer.names import with_legal_names
-from fuzzcompile.formats.fll.writer.outputs import with_plain_outputs
-from fuzzcompile.formats.fll.writer.rules import in_firing_order, rule_texts
-from fuzzcompile.formats.fll.writer.terms import term_text
+from fuzzcompile.formats.common.fuzzylite.vocabulary import DEFUZZIFIERS, S_NORMS, T_NORMS
+from fuzzcompile.formats.common.fuzzylite.writing.names import with_legal_names
+from fuzzcompile.formats.common.fuzzylite.writing.outputs import with_plain_outputs
+from fuzzcompile.formats.common.fuzzylite.writing.rules import in_firing_order, rule_texts
+from fuzzcompile.formats.common.fuzzylite.writing.terms import term_text
 from fuzzcompile.formats.rewriting import Report, number
 from fuzzcompile.formats.rewriting.names import spelling
 from fuzzcompile.model import Block, Input, Model, Output, Shape, Variable

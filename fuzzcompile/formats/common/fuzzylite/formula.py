@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from fuzzcompile.diagnostics import did_you_mean
 from fuzzcompile.formats.common.cursor import Cursor
+from fuzzcompile.formats.common.nesting import FormulaReader, Nested
 from fuzzcompile.formats.common.text import Mistake, Text
-from fuzzcompile.model import Apply, Expression, Name, Number, Span
+from fuzzcompile.model import Expression, Name, Number
 from fuzzcompile.model.formulas import FUNCTIONS, OPERATORS, product
 
 _TOKEN = re.compile(r"\.[+-]|\*\*|[\d.]+[eE][+-]\d+|[\w.]+|\S")
@@ -15,6 +16,7 @@ _POWER = 5
 _INFIX = {"or": 1, "and": 2, "+": 3, "-": 3, "*": 4, "/": 4, "%": 4, "^": _POWER, "**": _POWER}
 # `~` and `!` bind tighter than a power, so `~x^2` is a square, while `-x^2` is its negative.
 _PREFIX = {"~": _POWER + 1, "!": _POWER + 1, **dict.fromkeys((".-", ".+", "-", "+"), _POWER)}
+_ZERO: Nested = Number(0.0), 0
 _RENAMED = {"%": "fmod", "**": "^"}
 _CALLS = {
     **{name: name for name in FUNCTIONS},
@@ -28,9 +30,6 @@ _CALLS = {
     "fabs": "abs",
 }
 
-Nested = tuple[Expression, int]
-"""An expression and the depth of its tree."""
-
 
 def read_formula(text: Text, resolve: Callable[[Text], str | None]) -> Expression:
     """`resolve` gives the variable that a word stands for, if there is one."""
@@ -40,9 +39,9 @@ def read_formula(text: Text, resolve: Callable[[Text], str | None]) -> Expressio
     return expression
 
 
-class _Reader:
+class _Reader(FormulaReader):
     def __init__(self, words: Cursor, resolve: Callable[[Text], str | None]) -> None:
-        self.words = words
+        super().__init__(words)
         self.resolve = resolve
 
     def expression(self, weakest: int, depth: int) -> Nested:
@@ -54,16 +53,16 @@ class _Reader:
             symbol, span = operator.text.lower(), operator.span
             right = self.expression(binding + (binding != _POWER), depth + 1)
             if symbol in ("+", "-"):
-                addends.append(right if symbol == "+" else self.apply("neg", span, right))
+                addends.append(right if symbol == "+" else self.apply("neg", right, span=span))
                 continue
             left, addends = self.total(left, addends), []
             if symbol in ("and", "or"):
-                truths = [self.apply("!=", span, side, (Number(0.0), 0)) for side in (left, right)]
-                left = self.apply("min" if symbol == "and" else "max", span, *truths)
+                truths = [self.apply("!=", side, _ZERO, span=span) for side in (left, right)]
+                left = self.apply("min" if symbol == "and" else "max", *truths, span=span)
             elif symbol in ("*", "/"):
                 left = self.product([left, right], [operator], depth)
             else:
-                left = self.apply(_RENAMED.get(symbol, symbol), span, left, right)
+                left = self.apply(_RENAMED.get(symbol, symbol), left, right, span=span)
         return self.total(left, addends)
 
     def product(self, factors: list[Nested], signs: list[Text], depth: int) -> Nested:
@@ -73,11 +72,11 @@ class _Reader:
         return product(
             factors,
             [sign.text for sign in signs],
-            lambda place, operator, *sides: self.apply(operator, signs[place].span, *sides),
+            lambda place, operator, *sides: self.apply(operator, *sides, span=signs[place].span),
         )
 
     def total(self, first: Nested, addends: list[Nested]) -> Nested:
-        return self.apply("+", first[0].span, first, *addends) if addends else first
+        return self.apply("+", first, *addends) if addends else first
 
     def operand(self, depth: int) -> Nested:
         word = self.words.take()
@@ -100,12 +99,12 @@ class _Reader:
 
     def prefixed(self, operator: Text, operand: Nested) -> Nested:
         if operator.text == "!":
-            return self.apply("==", operator.span, operand, (Number(0.0), 0))
+            return self.apply("==", operand, _ZERO, span=operator.span)
         if operator.text.endswith("+"):
             return operand
         if isinstance(operand[0], Number):
             return Number(-operand[0].value, span=operator.span), 0
-        return self.apply("neg", operator.span, operand)
+        return self.apply("neg", operand, span=operator.span)
 
     def call(self, name: Text, depth: int) -> Nested:
         if name.text.lower() == "pi":
@@ -122,9 +121,4 @@ class _Reader:
         if len(arguments) != arity:
             wanted = "1 argument" if arity == 1 else f"{arity} arguments"
             raise Mistake(f"`{name.text}` takes {wanted}, but has {len(arguments)}", name.span)
-        return self.apply(function, name.span, *arguments)
-
-    def apply(self, function: str, span: Span | None, *arguments: Nested) -> Nested:
-        depth = 1 + max(depth for _, depth in arguments)
-        self.words.limit(depth)
-        return Apply(function, tuple(argument for argument, _ in arguments), span=span), depth
+        return self.apply(function, *arguments, span=name.span)

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from fuzzcompile.formats.fll.writer.formulas import FORMULA_WORDS
-from fuzzcompile.formats.fll.writer.terms import needs_function
+from fuzzcompile.formats.common.fuzzylite.writing.formulas import FORMULA_WORDS
+from fuzzcompile.formats.common.fuzzylite.writing.terms import needs_function
 from fuzzcompile.formats.rewriting import Report, legal_names
 from fuzzcompile.formats.rewriting.names import identifier
 from fuzzcompile.model import Model

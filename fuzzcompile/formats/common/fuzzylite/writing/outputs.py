@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain, count
 
 from fuzzcompile.diagnostics import quoted
-from fuzzcompile.formats.fll.writer.joining import with_one_rule_a_term
+from fuzzcompile.formats.common.fuzzylite.writing.joining import with_one_rule_a_term
 from fuzzcompile.formats.rewriting import Report, as_points
 from fuzzcompile.formats.rewriting.shapes import has_vertical_edge
 from fuzzcompile.model import (

@@ -3,7 +3,7 @@
 import math
 
 from fuzzcompile.diagnostics import quoted
-from fuzzcompile.formats.fll.writer.formulas import formula_text
+from fuzzcompile.formats.common.fuzzylite.writing.formulas import formula_text
 from fuzzcompile.formats.rewriting import Report, as_points, as_trapezoid, number
 from fuzzcompile.formats.rewriting.shapes import as_ramp, has_vertical_edge
 from fuzzcompile.model import (

@@ -1,4 +1,4 @@
-"""FLL's names for operators and defuzzifiers, and how rules spell the declared names."""
+"""fuzzylite's names for operators and defuzzifiers, and how rules spell the declared names."""
 
 import re
 from collections.abc import Iterable
