@@ -1,6 +1,7 @@
 """Product implication and the sums, under every defuzzifier, against the reference evaluator."""
 
 import itertools
+import math
 import random
 
 import pytest
@@ -103,3 +104,33 @@ def test_a_flat_top_that_a_neighbour_tilts_peaks_off_its_centre():
     predict = fuzzcompile.compile(model).predict
     for a in (0.3, 0.4, 0.45, 0.49):
         assert assert_agrees(model, (a, 0.0), predict(a, 0.0))
+
+
+def test_a_walk_far_from_zero_takes_few_steps(monkeypatch):
+    monkeypatch.setattr("fuzzcompile.lower.sets.walking.marching._MOST_STEPS", 500)
+    model = fuzzcompile.parse("""model far
+        input x in 0..1
+            on = ramp(0, 1)
+        output y in 1000000000..1000000001 using defuzzifier = bisector, aggregation = hamacher_sum
+            low = gaussian(1000000000.3, 0.05)
+            high = triangle(1000000000.2, 1000000000.7, 1000000000.8)
+        if x is on then y is low
+        if x is not on then y is high""")
+    predict = fuzzcompile.compile(model).predict
+    for x in (0.2, 0.55, 0.9):
+        assert assert_agrees(model, (x,), predict(x))
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_level_top_far_from_zero_keeps_its_ends(side):
+    model = fuzzcompile.parse(f"""model far
+        using defuzzifier = {"smallest" if side < 0 else "largest"}_of_maxima, aggregation = sum
+        input x in 0..1
+            on = ramp(0, 1)
+        output y in 1000000000..1000000001
+            mid = gaussian(1000000000.5, 0.125)
+        if x is on then y is mid""")
+    predict = fuzzcompile.compile(model).predict
+    for x in (0.2, 0.3, 0.4, 0.55, 0.7, 0.9):
+        reach = 0.125 * math.sqrt(-2 * math.log(x))
+        assert predict(x) - 1e9 == pytest.approx(0.5 + side * reach, abs=1e-5)

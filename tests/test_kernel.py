@@ -86,6 +86,21 @@ def test_the_same_code_unrolls_or_loops():
     ]
 
 
+def test_the_bound_of_a_loop_keeps_its_name_until_the_loop_ends():
+    """C and JavaScript read the bound again in every round."""
+
+    def build(b, x, y):
+        total = Total(b, "total")
+        with b.loop("n", b.named(b.call("truncate", b.clamp(x, 0.0, 9.0)), "count")) as n:
+            count = b.named(n + 2, "count")
+            total.add(y * count * count)
+        return total.value
+
+    lines = printed(build)
+    body = lines[lines.index("for n in range(count):") + 1 :]
+    assert body[0].strip() == "count_2 = n + 2"
+
+
 def test_a_long_chain_needs_no_deep_nesting():
     def build(b, x, y):
         for n in range(5000):

@@ -101,6 +101,15 @@ def test_a_sum_of_terms_with_kinks():
     assert_follows_the_outline(direct(terms, aggregation="sum"), level_rows(random.Random(0), 4, 6))
 
 
+@pytest.mark.slow
+def test_the_errors_of_ranked_tables_do_not_add_up_past_the_promise():
+    centres = [14.5, 14.6, 14.6, 13.9, 14.0, 14.3, 14.6, 14.5]
+    sigmas = [5.3, 6.5, 4.9, 5.1, 4.5, 5.5, 4.3, 4.3]
+    model = direct([f"gaussian{pair}" for pair in zip(centres, sigmas, strict=True)], 4.9, 14.9)
+    row = [0.916289, 0.889116, 0.944112, 0.697574, 0.916035, 0.892331, 0.0, 0.985226]
+    assert assert_agrees(model, row, fuzzcompile.compile(model).predict(*row))
+
+
 def test_a_needle_among_wide_terms_keeps_its_digits():
     model = direct([*triangles(12, 9), "triangle(7.3, 7.30000001, 7.30000003)"])
     assert_follows_the_outline(model, [[1e-12] * 12 + [0.7], [0.0] * 12 + [0.2]])

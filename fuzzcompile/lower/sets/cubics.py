@@ -38,7 +38,7 @@ class Cubics:
     ends: list[int] = field(default_factory=list)  # of each piece
     rows: list[tuple[float, ...]] = field(default_factory=list)  # its first depth, and two cubics
 
-    def add(self, true: Floats, allowed: Floats, slack: float = 1.0) -> int | None:
+    def add(self, true: Floats, allowed: Floats, slack: float | Floats) -> int | None:
         """Fits an area and a moment, given at every step. Gives the table's first step.
 
         At a kink, the shortest piece may have `slack` times the error; None if that is too little.
@@ -81,7 +81,9 @@ def _cubic(true: Floats, allowed: Floats, start: int, stop: int) -> Floats | Non
     return scaled
 
 
-def _pieces(true: Floats, allowed: Floats, slack: float) -> list[tuple[int, Floats]] | None:
+def _pieces(
+    true: Floats, allowed: Floats, slack: float | Floats
+) -> list[tuple[int, Floats]] | None:
     """From left to right, about the longest piece that fits."""
     pieces: list[tuple[int, Floats]] = []
     start, end, guess = 0, true.shape[1] - 1, STEPS // 2

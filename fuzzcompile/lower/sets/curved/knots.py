@@ -23,7 +23,7 @@ from fuzzcompile.lower.sets.geometry import (
     joints_of,
     sample,
 )
-from fuzzcompile.lower.sets.maxima import cut_at, humps_of
+from fuzzcompile.lower.sets.maxima import Hump, cut_at, humps_of
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.operators import MAXIMA
 
@@ -107,7 +107,7 @@ class Knots:
             b.note(f"Where each level cuts {hump.set.name}")
             with b.loop("entry", count) as entry:
                 level = fired.level(hump.entry + entry)
-                for side, end in enumerate(cut_at(fired, hump, b.minimum(level, hump.height))):
+                for side, end in enumerate(self._cut(hump, level)):
                     knots.update(
                         filled + 2 * entry + side, "add", b.where(level > 0.0, end, edges[0])
                     )
@@ -115,6 +115,14 @@ class Knots:
         if humps:
             sort(b, knots.array())
         return knots
+
+    def _cut(self, hump: Hump, level: Num) -> list[Num]:
+        """For maxima, the ends must be as high as the level, however they are rounded."""
+        fired, b, universe = self.fired, self.b, self.fired.universe
+        left, right = cut_at(fired, hump, b.minimum(level, hump.height))
+        if fired.output.defuzzifier not in MAXIMA:
+            return [left, right]
+        return [b.clamp(x, *universe.ends) for x in (left + universe.grain, right - universe.grain)]
 
     def with_turns(self, knots: Tally) -> Chain:
         """With a place in each piece, so that the set only rises or falls between neighbours."""

@@ -72,4 +72,4 @@ def _read(fired: Fired, tables: Tables, lookups: Iterator[Lookup]) -> Answer:
         area.add(height * own_area)
         moment.add(height * own_moment)
     b.note("", heading=True)
-    return Answer.mean(b, moment.value, area.value, fired.universe.origin)
+    return Answer.mean(b, moment.value, area.value, (fired.universe.low + fired.universe.high) / 2)

@@ -11,7 +11,7 @@ from fuzzcompile.lower.sets.cubics import SHORTEST, STEPS, Cubics, faintest, lee
 from fuzzcompile.lower.sets.faces import Members, faces
 from fuzzcompile.lower.sets.geometry import FAINT, Floats, FuzzySet, Universe, fine_mesh, sample
 
-_ERROR = 3e-6  # of the whole figure's area, for one table
+_ERROR = 4e-6  # of the whole figure's area; all tables together may have twice this
 _MOST_STEPS = 1_500_000  # in all tables together
 _MOST_PIECES = 6_000
 _MOST_IN_FLASH = 450  # pieces in single precision, which is for small chips: 18 kB
@@ -26,7 +26,10 @@ class Tables:
 
 
 class _Figures:
-    """Area and moment, per unit of level, of each set and each face; from thin upright bars."""
+    """Area and moment, per unit of level, of each set and each face; from thin upright bars.
+
+    Moments are about the middle of the range, where an error in the area has the least leverage.
+    """
 
     def __init__(self, sets: tuple[FuzzySet, ...], universe: Universe, faint: float) -> None:
         edges = fine_mesh(sets, universe, 8e-6, faint)
@@ -34,7 +37,7 @@ class _Figures:
         self.width, self.faint = universe.width, faint
         self.heights = sample(sets, universe, x)
         self.heights[self.heights < faint / 1e10] = 0.0
-        self.weights = np.array([dx, dx * x])
+        self.weights = np.array([dx, dx * (x - sum(universe.ends) / 2)])
         # A slight bias keeps rounding from shuffling curves that run together.
         self.faces = faces(self.heights * (1 + 1e-11 * np.arange(len(sets)))[:, None])
 
@@ -66,26 +69,29 @@ def _fit(
 ) -> tuple[Cubics, int] | None:
     """A table for each row of `sums` over the faces, or else for each set; and their length."""
 
-    def values(depths: Floats) -> tuple[Floats, Floats]:
-        """The tables' true values, and the error that each may have."""
+    def values(depths: Floats) -> tuple[Floats, Floats, Floats]:
+        """The tables' true values, the error that each may have, and its slack at a kink."""
         levels = np.exp(-(depths**2))
         own = figures.of_sets(levels)
-        # The whole figure is at least as large as the table's owner.
-        least = np.maximum(own[owners, :1], 1e-300)
-        allowed = _ERROR * leeway(precision) * least * [[1.0], [figures.width]]
-        return own if sums is None else np.tensordot(sums, figures.of_faces(levels), 1), allowed
+        true = own if sums is None else np.tensordot(sums, figures.of_faces(levels), 1)
+        # Errors add up, a table for each set. The shares make up the whole figure, and no set is
+        # larger than that.
+        part = np.maximum(true[:, :1] + own[owners, :1] / len(own), 1e-300)
+        allowed = _ERROR * leeway(precision) * part * [[1.0], [figures.width / 2]]
+        # Few tables are near a kink at once, so there the error may be a share of the whole set.
+        return true, allowed, np.maximum(own[owners, :1] / part, 1.0)
 
     if len(owners) * STEPS * 3 > _MOST_STEPS:
         return None
     depths = np.linspace(1.0, math.sqrt(-math.log(figures.faint)), 83)
-    true, allowed = values(depths)
+    true, allowed, _ = values(depths)
     moving = (abs(true - true[..., -1:]) > allowed / 4).any(axis=(0, 1))
     length = math.ceil(depths[np.flatnonzero(moving).max(initial=-1) + 1] * STEPS) + SHORTEST
     if len(owners) * length > _MOST_STEPS:
         return None
     cubics, most = Cubics(), _MOST_IN_FLASH if precision is SINGLE else _MOST_PIECES
-    for true, allowed in zip(*values(np.arange(length) / STEPS), strict=True):
-        if cubics.add(true, allowed) is None or len(cubics.rows) > most:
+    for true, allowed, slack in zip(*values(np.arange(length) / STEPS), strict=True):
+        if cubics.add(true, allowed, slack) is None or len(cubics.rows) > most:
             return None
     return cubics, length
 

@@ -230,6 +230,9 @@ def adaptive_pieces(fired: Fired, tallest: Num) -> Iterator[Piece]:
             allowed = tallest * max(1e-6, 4 * fine)
             if for_maxima:  # only the neighbourhood of the top has to be exact
                 allowed = b.maximum(tallest * fine, (tallest - b.maximum(highest, vertex)) * 0.01)
+            else:  # far from zero, the rounding of positions makes every slope rough
+                roughness = b.quotient(b.call("abs", last - first), span, 0.0) * (5 * grain)
+                misfit = misfit - b.hint(roughness, "roughness")
             fits = (misfit <= allowed) | (span <= 10 * grain) | (tallest <= 0.0)
             closing = b.named(b.named(fits, "fits") & (span >= room), "closing")
             smooth = (misfit <= allowed) & (tallest > 0.0)
