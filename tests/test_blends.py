@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import shutil
 
 import pytest
 from agreement import assert_agrees
@@ -11,6 +12,7 @@ import fuzzcompile
 from fuzzcompile.codegen import python
 from fuzzcompile.kernel.builder import Builder
 from fuzzcompile.kernel.sorting import in_order
+from fuzzcompile.verification import c
 
 STRAIGHT = """low = trapezoid(0, 0, 1, 5)
     mid = triangle(2, 5, 8, height = 0.8)
@@ -134,3 +136,24 @@ def test_a_level_top_far_from_zero_keeps_its_ends(side):
     for x in (0.2, 0.3, 0.4, 0.55, 0.7, 0.9):
         reach = 0.125 * math.sqrt(-2 * math.log(x))
         assert predict(x) - 1e9 == pytest.approx(0.5 + side * reach, abs=1e-5)
+
+
+@pytest.mark.parametrize("aggregation", ["max", "sum"])
+def test_a_lone_point_among_curves_has_no_area(aggregation):
+    terms = "low = gaussian(3, 0.5)\nmid = singleton(6)\nhigh = step_up(10)"
+    rules = "if a is p2 then y is low\nalways y is mid\nalways y is high"
+    model = blend(terms, "min", aggregation, "bisector", rules)
+    predict = fuzzcompile.compile(model).predict
+    assert math.isnan(predict(0.0, 0.0))
+    assert assert_agrees(model, (0.5 + 1e-12, 0.0), predict(0.5 + 1e-12, 0.0))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+@pytest.mark.parametrize("terms", [UNEQUAL, APART], ids=["overlapping", "apart"])
+def test_the_bisector_of_curves_in_single_precision(terms):
+    rules = "if a is p0 then y is low\nif a is p1 then y is high"
+    model = blend(terms, "min", "probabilistic_sum", "bisector", rules)
+    rows = [(n / 64, 0.0) for n in range(33)]
+    for row, got in zip(rows, c.run(model, rows, float32=True), strict=True):
+        assert_agrees(model, row, got, float32=True)

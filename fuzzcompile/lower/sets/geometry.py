@@ -215,6 +215,16 @@ def beside_jumps(sets: Sequence[FuzzySet], universe: Universe, joints: Floats) -
     return np.concatenate(found)
 
 
+def without_lone_points(sets: Sequence[FuzzySet], universe: Universe, x: Floats) -> Floats:
+    """As `sample`, but a point that stands above both of its sides has no area, and is lowered."""
+    heights, sides = sample(sets, universe, x), []
+    for beside in (x - universe.grain, x + universe.grain):
+        inside = beside == np.clip(beside, *universe.ends)
+        sides.append(sample(sets, universe, beside) * inside)
+    highest_side = np.maximum(*sides)
+    return np.where(heights > highest_side + _JUMP, highest_side, heights)
+
+
 def _turn(fuzzy_set: FuzzySet, universe: Universe, around: Floats, direction: Floats) -> float:
     """Closes in on a peak, a valley, or the end of a level stretch."""
     low, high = around[0], around[-1]

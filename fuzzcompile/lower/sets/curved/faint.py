@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fuzzcompile.kernel.tally import Total
 from fuzzcompile.lower.answer import Answer
 from fuzzcompile.lower.sets.fired import Fired
-from fuzzcompile.lower.sets.geometry import sample, turning_points
+from fuzzcompile.lower.sets.geometry import turning_points, without_lone_points
 
 LOWEST_CUT = 1e-4
 """Tables and panels follow the tails of cut sets down to this height."""
@@ -23,7 +23,9 @@ def unless_faint(fired: Fired, quick: Answer, slow: Callable[[Fired], Answer | N
     b, universe = fired.b, fired.universe
     if "min" not in fired.implications:
         return quick
-    peaks = [sample([s], universe, turning_points(s, universe)).max() for s in fired.sets]
+    peaks = [
+        without_lone_points([s], universe, turning_points(s, universe)).max() for s in fired.sets
+    ]
     rows = [(place, peaks[entry.shape]) for place, entry in enumerate(fired.entries)]
     top = Total(b, "top", "maximum")
     for entry, peak in fired.rows("peaks", "entry peak", rows).each(b, 3, "entry"):

@@ -24,6 +24,7 @@ from fuzzcompile.lower.sets.geometry import (
     joints_of,
     rounded,
     sample,
+    without_lone_points,
 )
 from fuzzcompile.model.arithmetic import Num
 
@@ -75,7 +76,7 @@ def meshed(
         return None
     joints = joints_of(sets, universe)
     x = np.union1d(joints, beside_jumps(sets, universe, joints))
-    peaks = np.maximum(sample(sets, universe, x).max(axis=1, keepdims=True), 1e-300)
+    peaks = np.maximum(without_lone_points(sets, universe, x).max(axis=1, keepdims=True), 1e-300)
     areas = _integrals(sets, universe, x[:-1], x[1:])[0].sum(axis=1, keepdims=True)
     widths = np.maximum(areas / peaks, universe.grain)
     start, end = x[:-1], x[1:]
@@ -104,7 +105,7 @@ def meshed(
             return None
         start, end = np.r_[start[split], middle[split]], np.r_[middle[split], end[split]]
     x = np.unique(x)
-    heights = _rounded(sample(sets, universe, x), 10)
+    heights = _rounded(without_lone_points(sets, universe, x), 10)
     heights[heights < error / 100 * (LOWEST_CUT if cut else peaks)] = 0.0
     raised = (heights[:, :-1] > 0) | (heights[:, 1:] > 0)
     areas, moments = (

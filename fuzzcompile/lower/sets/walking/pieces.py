@@ -12,6 +12,8 @@ from fuzzcompile.lower.sets.fired import Fired
 from fuzzcompile.lower.sets.walking.marching import Piece, adaptive_pieces, exact_pieces
 from fuzzcompile.model.arithmetic import Num
 
+_AREA_TIE = 1e-7  # of the whole: what adaptive steps can tell apart
+
 
 class _State:
     """Variables that start afresh in each round."""
@@ -71,7 +73,7 @@ def _centroid(fired: Fired) -> Answer:
 
 def _bisector(fired: Fired) -> Answer:
     b, far = fired.b, fired.universe.far
-    tie = b.precision.tie if fired.piecewise_linear else 100 * b.precision.fine
+    tie = b.precision.tie if fired.piecewise_linear else max(_AREA_TIE, 2 * b.precision.tie)
     state = _State(b, area=0.0, gap_start=far, gap_end=-far)
     found = _State(b, wanted=0.0, at=0.0, across=0.0, y0=0.0, y1=0.0, y2=0.0)
     for piece, total in _rounds(fired, state, 2, "area"):
