@@ -69,6 +69,14 @@ def require_writable(path: StrPath) -> None:
             drafts[-1].wanted = False
 
 
+def require_another_file(output: StrPath, source: object, kind: str) -> None:
+    """Refuse to write over what is being read, such as a "table". It need not be a file at all."""
+    if not isinstance(source, str | os.PathLike):
+        return
+    if os.path.isfile(source) and os.path.isfile(output) and os.path.samefile(source, output):
+        raise refusal(f"`{os.fspath(output)}` is the {kind} itself; write to another file")
+
+
 @contextmanager
 def reading(path: StrPath) -> Iterator[None]:
     """Names the file, and the cause, if it cannot be opened or read."""

@@ -6,7 +6,7 @@ import pytest
 
 import fuzzcompile
 from fuzzcompile.formats import dumps
-from fuzzcompile.formats.dsl.printer import rule_text
+from fuzzcompile.formats.dsl import rule_text
 from fuzzcompile.reference import predict
 from fuzzcompile.simplification import exact
 

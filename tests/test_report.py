@@ -209,6 +209,22 @@ def test_a_notebook_shows_the_plots_and_the_listing():
     assert "abridged" not in page.text
 
 
+def test_a_notebook_closes_only_the_elements_that_it_opens():
+    html = example("tipper")._repr_html_()
+    for tag in ("div", "details", "p", "ol", "ul"):
+        assert len(re.findall(rf"<{tag}[ >]", html)) == html.count(f"</{tag}>"), tag
+
+
+@pytest.mark.parametrize("place", [{"output": "rows.svg"}, {"plots": "."}])
+def test_the_function_does_not_write_over_its_table(place, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (table := tmp_path / "rows.csv").write_text("x,y\n1,2\n")
+    (tmp_path / "rows.svg").symlink_to(table)
+    with pytest.raises(fuzzcompile.FuzzError, match=r"`rows\.svg` is the table itself"):
+        fuzzcompile.report(fuzzcompile.parse(BROKEN_LINE), data=table, seconds=QUICK, **place)
+    assert table.read_text() == "x,y\n1,2\n"
+
+
 def test_a_notebook_abridges_a_large_model_and_shows_the_errors_of_a_broken_one():
     html = large_model(20, 50, 2500)._repr_html_()
     assert len(html) < 400_000

@@ -168,6 +168,23 @@ def test_shares_are_shown_where_strengths_underflow(opened):
     assert page.locator(".lit").count() == 2
 
 
+def test_a_narrow_range_far_from_zero_keeps_its_digits(opened):
+    text = """
+        input x in 1000000..1000001 default 1000000.25: low, high
+        input z in 0..1: low, high
+        input w in 0..1: low, high
+        output y in 1000000..1000001
+            near = 1000000
+            far = 1000001
+        if x is low then y is near
+        if x is high then y is far
+    """
+    page = opened(fuzzcompile.parse(text))
+    assert page.inner_text("#answer-0") == "1000000.25"
+    page.select_option("#map-across", "2")
+    assert page.text_content("#map .held") == "at x = 1000000.25"
+
+
 def test_one_input_gives_a_line(opened):
     page = opened(fuzzcompile.parse(BROKEN_LINE))
     assert [colours(page, share, 0.5)[0] for share in (0.3, 0.5)] == ["#fff", None]

@@ -33,10 +33,7 @@ def mean_bounds(weights: Interval, places: Interval, *, evenly: bool = False) ->
     least, most = (_least_mean(weights, each, evenly) for each in (places, -places))
     size = np.where(present, places.magnitude, 0.0).max(axis=0)
     margin = size * _SUMMING * (1 + len(present) / 1000)
-    hull = Interval(
-        np.where(present, places.low, np.inf).min(axis=0),
-        np.where(present, places.high, -np.inf).max(axis=0),
-    )
+    hull = places.hull_of(present)
     return Interval(least, -most).widened(margin).within(hull).only(np.isfinite(size))
 
 

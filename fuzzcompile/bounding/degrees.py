@@ -67,8 +67,7 @@ def _monotone_between(marks: Sequence[float], at: Callable[[Num], Num], x: Inter
     places = np.concatenate([places, np.nextafter(places, np.inf), np.nextafter(places, -np.inf)])
     places = places.reshape(-1, *[1] * np.ndim(x.low))
     inside, heights = (x.low <= places) & (places <= x.high), at(places.astype(x.low.dtype))
-    lowest = np.where(inside, heights.low, np.inf).min(axis=0)
-    return bounds.hull(Interval(lowest, np.where(inside, heights.high, -np.inf).max(axis=0)))
+    return bounds.hull(heights.hull_of(inside))
 
 
 def _steepness(corners: Sequence[tuple[float, float]], x: Interval) -> Interval:

@@ -6,7 +6,7 @@ not even that the value is defined.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -64,6 +64,13 @@ class Interval:
 
     def hull(self, other: "Interval") -> "Interval":
         return Interval(np.minimum(self.low, other.low), np.maximum(self.high, other.high))
+
+    def hull_of(self, flags: Num) -> "Interval":
+        """Of the flagged items along the first axis. With none, it runs from inf down to -inf."""
+        return Interval(
+            np.where(flags, self.low, np.inf).min(axis=0),
+            np.where(flags, self.high, -np.inf).max(axis=0),
+        )
 
     def within(self, other: "Interval") -> "Interval":
         """What two bounds on the same value say together."""
@@ -139,6 +146,11 @@ def interval(value: Num) -> Interval:
         return value
     exact = np.float64(value) if isinstance(value, int | float) else value
     return Interval(exact, exact)
+
+
+def concatenated(parts: Sequence[Interval], axis: int) -> Interval:
+    lows, highs = [part.low for part in parts], [part.high for part in parts]
+    return Interval(np.concatenate(lows, axis), np.concatenate(highs, axis))
 
 
 def truth(condition: Num) -> Truth:

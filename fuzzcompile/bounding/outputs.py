@@ -13,10 +13,11 @@ import numpy as np
 from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.domain import Domain, finite_range, recoded
-from fuzzcompile.bounding.inference import Bounds, Inference, Plan
-from fuzzcompile.bounding.intervals import Interval, Truth
+from fuzzcompile.bounding.inference import Bounds, Inference
+from fuzzcompile.bounding.intervals import Interval, Truth, concatenated
+from fuzzcompile.bounding.plan import Plan
 from fuzzcompile.model import Shape, terms
-from fuzzcompile.model.arithmetic import ARRAYS
+from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.operators import MAXIMA
 from fuzzcompile.scoring.evaluator import Evaluator
 
@@ -79,19 +80,21 @@ class Bounder:
         with np.errstate(all="ignore"):
             parts = list(self._parts(boxes[:, order], budget))
 
-        def joined(pairs: list[tuple[Floats, Floats]]) -> list[Floats]:
-            return [np.concatenate(ends, axis=-1)[..., back] for ends in zip(*pairs, strict=True)]
+        def numbers(bounds: list[Interval]) -> Interval:
+            return concatenated(bounds, -1)[..., back].each(lambda end: end.astype(float))
 
-        def interval(bounds: list[Interval]) -> Interval:
-            ends = joined([(each.low, each.high) for each in bounds])
-            return Interval(*ends).each(lambda end: end.astype(float))
+        def flags(arrays: list[Num]) -> Num:
+            return np.concatenate(arrays, axis=-1)[..., back]
 
         return Bounds(
-            interval([part.value for part in parts]),
-            interval([part.slope[: len(boxes.low)] for part in parts]),
-            interval([part.centre for part in parts]),
-            Truth(*joined([(part.answers.certain, part.answers.possible) for part in parts])),
-            np.concatenate([part.classes for part in parts], axis=-1)[..., back],
+            numbers([part.value for part in parts]),
+            numbers([part.slope[: len(boxes.low)] for part in parts]),
+            numbers([part.centre for part in parts]),
+            Truth(
+                flags([part.answers.certain for part in parts]),
+                flags([part.answers.possible for part in parts]),
+            ),
+            flags([part.classes for part in parts]),
         )
 
     def _parts(self, boxes: Interval, budget: Budget) -> Iterator[Bounds]:

@@ -14,7 +14,7 @@ from fuzzcompile.arrays import Floats
 from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.clock import OutOfTimeError
 from fuzzcompile.bounding.domain import Domain
-from fuzzcompile.bounding.intervals import Interval
+from fuzzcompile.bounding.intervals import Interval, concatenated
 from fuzzcompile.model.arithmetic import Num
 
 _FIRST_SAMPLES, _SAMPLES = 128, 2048  # the first are tried whatever the budget
@@ -86,8 +86,7 @@ class Search:
         with np.errstate(all="ignore"):
             bounds, blame = self._quantity.over(parts, self._budget)
         self._try(self._domain.centres(parts))
-        rest = self._boxes[:, kept]
-        self._boxes = Interval(np.hstack([rest.low, parts.low]), np.hstack([rest.high, parts.high]))
+        self._boxes = concatenated([self._boxes[:, kept], parts], 1)
         self._bounds = np.append(self._bounds[kept], np.fmin(bounds, ceilings))
         self._blame = np.hstack([self._blame[:, kept], blame])
         return True

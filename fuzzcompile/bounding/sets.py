@@ -71,10 +71,7 @@ class Cells:
 
     def hull(self, flags: Num) -> Interval:
         """From the first of the flagged cells to the last."""
-        return Interval(
-            np.where(flags, self.places.low, np.inf).min(axis=0),
-            np.where(flags, self.places.high, -np.inf).max(axis=0),
-        )
+        return self.places.hull_of(flags)
 
 
 def _edges(marks: Num, count: int) -> Num:

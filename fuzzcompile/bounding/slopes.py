@@ -11,7 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from fuzzcompile.bounding.intervals import INTERVALS, Interval, Truth, chosen, interval, truth
+from fuzzcompile.bounding.intervals import (
+    INTERVALS,
+    Interval,
+    Truth,
+    chosen,
+    concatenated,
+    interval,
+    truth,
+)
 from fuzzcompile.model.arithmetic import Num
 
 FLAT, ROUGH = interval(0.0), interval(np.nan)
@@ -93,12 +101,8 @@ def sloped(value: Num) -> Sloped:
 
 def stacked(parts: Sequence[Sloped]) -> Sloped:
     """The items of values that are spread to their full shape, one after another."""
-
-    def joined(bounds: list[Interval], axis: int) -> Interval:
-        lows, highs = [b.low for b in bounds], [b.high for b in bounds]
-        return Interval(np.concatenate(lows, axis), np.concatenate(highs, axis))
-
-    return Sloped(joined([p.value for p in parts], 0), joined([p.slope for p in parts], 1))
+    values, slopes = [part.value for part in parts], [part.slope for part in parts]
+    return Sloped(concatenated(values, 0), concatenated(slopes, 1))
 
 
 def _root(x: Interval) -> Num:

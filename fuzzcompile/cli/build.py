@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from fuzzcompile.cli import common
+from fuzzcompile.cli import common, options
 from fuzzcompile.cli.allowing import advised_for, allow_option, allowing
 from fuzzcompile.cli.target_options import given_options, target_options
 from fuzzcompile.codegen.targets import TARGETS
-from fuzzcompile.diagnostics import Diagnostic, printable, render_all
+from fuzzcompile.diagnostics import Diagnostic, render_all
 from fuzzcompile.files import write_texts
 
 _QUICK = 0.6  # seconds: a model that compiles within them may be compiled again to be measured
@@ -22,8 +22,8 @@ _NEAR_MISSES = {
 
 
 @click.command("build")
-@common.model_argument
-@common.output_option
+@options.model_argument
+@options.output_option
 @click.option(
     "-t",
     "--target",
@@ -33,8 +33,8 @@ _NEAR_MISSES = {
 @click.option("--name", metavar="NAME", help="What the code calls the model.")
 @target_options
 @allow_option
-@common.encoding_option
-@common.reading_options
+@options.encoding_option
+@options.reading_options
 def command(
     path: str,
     output: str | None,
@@ -42,7 +42,7 @@ def command(
     name: str | None,
     allow: tuple[str, ...],
     encoding: str | None,
-    **options: Any,
+    **chosen: Any,
 ) -> None:
     """Compile a model to standalone code."""
     from fuzzcompile.analyse.coverage import gap_warnings
@@ -50,7 +50,7 @@ def command(
 
     target = target or _target_for(output)
     notes: list[Diagnostic] = []
-    given = {**given_options(target, options), "notify": notes.append}
+    given = {**given_options(target, chosen), "notify": notes.append}
     common.check_output(output, path)
     loaded = common.read_model(path, encoding)
     start = time.process_time()
@@ -71,7 +71,7 @@ def command(
         from fuzzcompile.analyse.sampling import sampling_gap
 
         quick = took < _QUICK
-        common.tell(f"note: {printable(sampling_gap(loaded.model, loaded.as_in_source, quick))}")
+        common.tell_notes([sampling_gap(loaded.model, loaded.as_in_source, quick)])
 
 
 def _target_for(output: str | None) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fuzzcompile.cli import common
+from fuzzcompile.cli import common, options
 from fuzzcompile.cli.allowing import advised_for, allow_option, allowing
 from fuzzcompile.diagnostics import (
     Diagnostic,
@@ -52,7 +52,7 @@ def _a_duration(context: click.Context, option: click.Parameter, seconds: float)
 
 
 @click.command("check")
-@common.models_argument
+@options.models_argument
 @click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
 @click.option(
     "--format",
@@ -72,8 +72,8 @@ def _a_duration(context: click.Context, option: click.Parameter, seconds: float)
     help="The time allowed for coverage, and for each `require` line.",
 )
 @allow_option
-@common.encoding_option
-@common.reading_options
+@options.encoding_option
+@options.reading_options
 def command(
     paths: tuple[str, ...],
     strict: bool,

@@ -1,80 +1,38 @@
-"""What commands share: their options, how they read a model, and where their text goes."""
+"""What commands share: how they read a model, and where their text goes."""
 
 from __future__ import annotations
 
-import os
-import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
 from fuzzcompile.diagnostics import FuzzError, FuzzWarning, Source, printable, render_all
-from fuzzcompile.files import require_writable, write_text
+from fuzzcompile.files import require_another_file, require_writable, write_text
 
 if TYPE_CHECKING:
     from fuzzcompile.formats import Loaded
 
-Command = TypeVar("Command", bound=Callable[..., None])
 
 FAULT = 1
 """The exit status for a fault in the user's files. Click gives 2 for a fault in the command."""
-
-# `files` judges a path when it is used, so that a missing file is a fault and not bad usage.
-PATH = click.Path(readable=False)
-
-model_argument = click.argument("path", metavar="MODEL", type=PATH)
-models_argument = click.argument("paths", metavar="MODEL...", type=PATH, nargs=-1, required=True)
-output_option = click.option(
-    "-o", "--output", metavar="FILE", type=PATH, help="Where to write.  [default: standard output]"
-)
-encoding_option = click.option(
-    "--encoding", metavar="NAME", help="The model file's text encoding.  [default: detected]"
-)
-sheet_option = click.option(
-    "--sheet", metavar="NAME", help="Which sheet of a workbook.  [default: detected]"
-)
-decimal_option = click.option(
-    "--decimal", type=click.Choice(".,"), help="The table's decimal mark.  [default: detected]"
-)
-
-
-def data_options(command: Command) -> Command:
-    """How the table of `--data` is read, where `--encoding` is the model's."""
-    encoding = click.option(
-        "--table-encoding", metavar="NAME", help="The table's text encoding.  [default: detected]"
-    )
-    return encoding(sheet_option(decimal_option(command)))
-
-
-def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
-    context.meta[f"fuzzcompile.{option.name}"] = value
-
-
-def reading_options(command: Command) -> Command:
-    """How a model is read. `read_model` finds their values, so no command has to pass them on."""
-    sampled = click.option(
-        "--sampled",
-        is_flag=True,
-        expose_value=False,
-        callback=_remember,
-        help="Sample output sets as the model's own tool does, and do not integrate.",
-    )
-    function_block = click.option(
-        "--function-block",
-        metavar="NAME",
-        expose_value=False,
-        callback=_remember,
-        help="Which one, of an FCL file that has several.",
-    )
-    return sampled(function_block(command))
 
 
 def tell(message: str) -> None:
     """Messages go to standard error, so that standard output holds only results."""
     click.echo(message, err=True)
+
+
+def tell_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        tell(f"note: {printable(note)}")
+
+
+def show(lines: Iterable[str], *, aside: bool = False) -> None:
+    """Results that hold users' text. They go `aside`, to standard error, if a model is printed."""
+    click.echo("\n".join(map(printable, lines)), err=aside)
 
 
 def read_quietly(path: str, encoding: str | None) -> Loaded:
@@ -123,10 +81,12 @@ def check_output(output: str | None, *models: str | None, table: str | None = No
 
 
 def require_no_input(output: str, *models: str | None, table: str | None = None) -> None:
-    for kind, path in (*(("model", model) for model in models), ("table", table)):
-        if path and all(map(os.path.isfile, (path, output))) and os.path.samefile(path, output):
-            message = f"`{printable(output)}` is the {kind} itself; write to another file"
-            raise click.UsageError(message)
+    try:
+        for model in models:
+            require_another_file(output, model, "model")
+        require_another_file(output, table, "table")
+    except FuzzError as error:
+        raise click.UsageError(printable(error.diagnostics[0].message)) from None
 
 
 def write_file(text: str, output: str | None) -> None:
@@ -135,16 +95,3 @@ def write_file(text: str, output: str | None) -> None:
         click.echo(text.encode(), nl=False)
     else:
         write_text(output, text)
-
-
-def for_each(paths: Iterable[str], succeeds: Callable[[str], bool]) -> None:
-    """Work on every file, even after one fails, and then exit as a whole."""
-    status = 0
-    for path in paths:
-        try:
-            if not succeeds(path):
-                status = FAULT
-        except FuzzError as error:
-            tell(f"{error}\n")
-            status = FAULT
-    sys.exit(status)

@@ -2,20 +2,20 @@
 
 import click
 
-from fuzzcompile.cli import common
+from fuzzcompile.cli import common, options
 
 
 @click.command("convert")
-@common.model_argument
+@options.model_argument
 @click.option(
     "-o",
     "--output",
     metavar="FILE",
-    type=common.PATH,
+    type=options.PATH,
     help="Where to write; the extension names the format.  [default: .fuzz, on standard output]",
 )
-@common.encoding_option
-@common.reading_options
+@options.encoding_option
+@options.reading_options
 def command(path: str, output: str | None, encoding: str | None) -> None:
     """Write a model in another format."""
     from fuzzcompile.formats import dumps, format_of, save
@@ -25,7 +25,7 @@ def command(path: str, output: str | None, encoding: str | None) -> None:
     loaded = common.read_model(path, encoding)
     model = loaded.model
     wanted = "fuzz" if output is None or output == "-" else format_of(output)
-    if wanted == "fuzz" != format_of(path):
+    if wanted == "fuzz" and format_of(path) != "fuzz":
         model = arranged(model)
     with common.warnings_told(), common.faults_in(loaded.source):
         if output is None or output == "-":

@@ -1,43 +1,22 @@
 """`fuzzcompile diff`: two models in; what changed, and where their answers differ most, out."""
 
-import math
-
 import click
 
-from fuzzcompile.cli import common
-from fuzzcompile.comparison import PROOF_SECONDS
-from fuzzcompile.diagnostics import printable
+from fuzzcompile.cli import common, options
 
 _SHOWN = 40
 
 
-def finite(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
-    if not math.isfinite(seconds):
-        raise click.BadParameter("it must be a finite number")
-    return seconds
-
-
-proof_option = click.option(
-    "--proof-seconds",
-    metavar="S",
-    type=click.FloatRange(0),
-    default=PROOF_SECONDS,
-    show_default=True,
-    callback=finite,
-    help="About how long to work on proving the largest change.",
-)
-
-
 @click.command("diff")
-@click.argument("first", metavar="A", type=common.PATH)
-@click.argument("second", metavar="B", type=common.PATH)
-@click.option("--data", metavar="TABLE", type=common.PATH, help="Also compare them on these rows.")
+@click.argument("first", metavar="A", type=options.PATH)
+@click.argument("second", metavar="B", type=options.PATH)
+@options.data_option("Also compare them on these rows.")
 @click.option("--all", "show_all", is_flag=True, help=f"List every change, not just {_SHOWN}.")
-@click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Picks the points.")
-@proof_option
-@common.encoding_option
-@common.data_options
-@common.reading_options
+@options.seed_option("Picks the points.")
+@options.proof_option
+@options.encoding_option
+@options.table_options
+@options.reading_options
 def command(
     first: str,
     second: str,
@@ -54,8 +33,7 @@ def command(
 
     The exit status is 0 whether or not they differ.
     """
-    if data is None and (table_encoding or sheet or decimal):
-        raise click.UsageError("--table-encoding, --sheet and --decimal need --data")
+    options.require_data(data, table_encoding=table_encoding, sheet=sheet, decimal=decimal)
     a, b = (common.read_model(path, encoding).model for path in (first, second))
 
     from fuzzcompile.comparison.measure import measure
@@ -67,16 +45,13 @@ def command(
     words = changes(a, b)
     if not show_all and len(words) > _SHOWN:
         words[_SHOWN:] = [f"and {len(words) - _SHOWN:,} more, which --all lists"]
-    _show(words or ["The models have the same variables, terms and rules."])
+    common.show(words or ["The models have the same variables, terms and rules."])
     comparisons = [measure(a, b, seed=seed, proof_seconds=proof_seconds)]
     if data is not None:
         rows = table_for(Space(a, b), data, encoding=table_encoding, sheet=sheet, decimal=decimal)
         comparisons.append(measure(a, b, rows=rows))
     for comparison in comparisons:
-        _show(["", *str(comparison).split("\n")])
-    for note in dict.fromkeys(note for comparison in comparisons for note in comparison.notes):
-        common.tell(f"note: {printable(note)}")
-
-
-def _show(lines: list[str]) -> None:
-    click.echo("\n".join(map(printable, lines)))
+        common.show(["", *str(comparison).split("\n")])
+    common.tell_notes(
+        dict.fromkeys(note for comparison in comparisons for note in comparison.notes)
+    )

@@ -1,19 +1,29 @@
 """`fuzzcompile fmt`: `.fuzz` files laid out afresh, in place."""
 
+import sys
+
 import click
 
-from fuzzcompile.cli import common
-from fuzzcompile.diagnostics import Source, printable, refusal
+from fuzzcompile.cli import common, options
+from fuzzcompile.diagnostics import FuzzError, Source, printable, refusal
 from fuzzcompile.files import read_decoded, write_text
 
 
 @click.command("fmt")
-@common.models_argument
+@options.models_argument
 @click.option("--check", is_flag=True, help="Change nothing, and exit 1 if a file would change.")
-@common.encoding_option
+@options.encoding_option
 def command(paths: tuple[str, ...], check: bool, encoding: str | None) -> None:
     """Lay out .fuzz files in place, keeping their comments."""
-    common.for_each(paths, lambda path: _lay_out(path, check, encoding))
+    status = 0
+    for path in paths:
+        try:
+            if not _lay_out(path, check, encoding):
+                status = common.FAULT
+        except FuzzError as error:
+            common.tell(f"{error}\n")
+            status = common.FAULT
+    sys.exit(status)
 
 
 def _lay_out(path: str, check: bool, encoding: str | None) -> bool:

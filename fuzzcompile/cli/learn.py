@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fuzzcompile.cli import common, learn_options, making
+from fuzzcompile.cli import common, learn_options, making, options
 from fuzzcompile.diagnostics import counted, display_width, listed, printable
 from fuzzcompile.learning.options import GRID_METHODS, OptionError, Options
 
@@ -20,9 +20,9 @@ _WIDEST_ALIGNED = 110
 
 
 @click.command("learn", params=learn_options.parameters())
-@common.sheet_option
-@common.decimal_option
-@common.reading_options
+@options.sheet_option
+@options.decimal_option
+@options.reading_options
 def command(
     table: str, predict: str, output: str | None, start: str | None, trace: bool, **given: Any
 ) -> None:
@@ -50,15 +50,14 @@ def command(
         learned = learn_and_score(table, predict, progress=progress, vet=vet, **given)
     if output:
         making.save(learned.model, output)
-    for note in learned.notes:
-        common.tell(f"note: {printable(note)}")
+    common.tell_notes(learned.notes)
     sections = [learned.trace] if trace else []
     if output:
         sections.append("\n".join(_rules(learned.model)))
     else:
         common.write_file(dumps(learned.model), None)
     lines = "\n\n".join([*sections, str(learned.score)]).split("\n")
-    click.echo("\n".join(map(printable, lines)), err=not output)
+    common.show(lines, aside=not output)
 
 
 def _rules(model: Model) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from fuzzcompile.cli import common
+from fuzzcompile.cli import options
 from fuzzcompile.diagnostics import printable, quoted
 from fuzzcompile.learning.options import CHOICES
 
@@ -14,22 +14,22 @@ _RANGE = re.compile(r"(.+)=(.+?)\.\.(.+)")
 
 
 def flag(name: str) -> str:
-    return _FLAGS.get(name, "--" + name.replace("_", "-"))
+    return _FLAGS.get(name, options.flag_of(name))
 
 
 def parameters() -> list[click.Parameter]:
     columns = {"metavar": "COLUMN", "multiple": True}
     return [
-        click.Argument(["table"], type=common.PATH),
+        click.Argument(["table"], type=options.PATH),
         _option("predict", "The column to predict.", metavar="COLUMN", required=True),
         click.Option(
             ["-o", "--output"],
             metavar="MODEL",
-            type=common.PATH,
+            type=options.PATH,
             help="Where to write.  [default: standard output]",
         ),
         _option("method", "How to learn.", default="auto", show_default=True),
-        _option("start", "Tune this model instead.", metavar="MODEL", type=common.PATH),
+        _option("start", "Tune this model instead.", metavar="MODEL", type=options.PATH),
         _option("rules", "The most rules, or the number of clusters.", metavar="K", type=int),
         _option("task", "What the column to predict holds.", default="auto", show_default=True),
         _option("ignore", "A column that is no input; repeatable.", **columns),

@@ -4,37 +4,29 @@ from pathlib import Path
 
 import click
 
-from fuzzcompile.cli import common
-from fuzzcompile.diagnostics import printable
+from fuzzcompile.cli import common, options
 from fuzzcompile.reporting import SECONDS, SIMILARITY
-from fuzzcompile.simplification.options import share
 
 
 @click.command("report")
-@common.model_argument
-@click.argument("second", metavar="[SIMPLIFIED]", type=common.PATH, required=False)
-@common.output_option
-@click.option("--plots", metavar="FOLDER", type=common.PATH, help="Save each plot there as SVG.")
-@click.option("--data", metavar="TABLE", type=common.PATH, help="Score the model on these rows.")
-@click.option(
-    "--predict", metavar="COLUMN", help="The right answers.  [default: the output's name]"
-)
+@options.model_argument
+@click.argument("second", metavar="[SIMPLIFIED]", type=options.PATH, required=False)
+@options.output_option
+@click.option("--plots", metavar="FOLDER", type=options.PATH, help="Save each plot there as SVG.")
+@options.data_option("Score the model on these rows.")
+@options.predict_option
 @click.option(
     "--similarity",
     metavar="T",
+    callback=options.as_share,
     help=f"With SIMPLIFIED, join sets more alike than this in the graph.  [default: {SIMILARITY}]",
 )
-@click.option(
-    "--seconds",
-    metavar="S",
-    type=click.FloatRange(0),
-    default=SECONDS,
-    show_default=True,
-    help="The time for proofs, and again for the outputs' ranges.",
+@options.seconds_option(
+    "--seconds", SECONDS, "The time for proofs, and again for the outputs' ranges.", endless=True
 )
-@common.encoding_option
-@common.data_options
-@common.reading_options
+@options.encoding_option
+@options.table_options
+@options.reading_options
 def command(
     path: str,
     second: str | None,
@@ -42,7 +34,7 @@ def command(
     plots: str | None,
     data: str | None,
     predict: str | None,
-    similarity: str | None,
+    similarity: float | None,
     seconds: float,
     encoding: str | None,
     table_encoding: str | None,
@@ -54,16 +46,11 @@ def command(
     With SIMPLIFIED, it also shows the sets before and after. With --plots and no -o, only the
     plots are written. The exit status is 0 whatever the checks find.
     """
-    if data is None and (predict or table_encoding or sheet or decimal):
-        raise click.UsageError("--predict, --table-encoding, --sheet and --decimal need --data")
+    options.require_data(
+        data, predict=predict, table_encoding=table_encoding, sheet=sheet, decimal=decimal
+    )
     if similarity is not None and second is None:
         raise click.UsageError("--similarity needs a second model")
-    if not seconds >= 0:
-        raise click.UsageError("--seconds must be a number")
-    try:
-        threshold = share(SIMILARITY if similarity is None else similarity, "similarity")
-    except ValueError as error:
-        raise click.UsageError(printable(str(error))) from None
     common.check_output(output, path, second, table=data)
     for plot in Path(plots).glob("*.svg") if plots is not None else ():
         common.require_no_input(str(plot), path, second, table=data)
@@ -79,7 +66,7 @@ def command(
             simplified=simplified,
             plots=plots,
             seconds=seconds,
-            similarity=threshold,
+            similarity=SIMILARITY if similarity is None else similarity,
             predict=predict,
             encoding=table_encoding,
             sheet=sheet,

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from fuzzcompile.cli import common
+from fuzzcompile.cli import common, options
 from fuzzcompile.cli.assignments import names_a_table, row_from
-from fuzzcompile.diagnostics import printable, quoted
+from fuzzcompile.diagnostics import quoted
 from fuzzcompile.model import Model, Variable
 from fuzzcompile.model.values import Value
 
@@ -16,18 +16,18 @@ Explanation = Mapping[str, Any]
 
 
 @click.command("run")
-@common.model_argument
+@options.model_argument
 @click.argument("arguments", metavar="(NAME=VALUE... | TABLE)", nargs=-1)
-@common.output_option
+@options.output_option
 @click.option("--explain", is_flag=True, help="Say why; for a table, add the strongest rules.")
-@common.sheet_option
-@common.decimal_option
+@options.sheet_option
+@options.decimal_option
 @click.option(
     "--encoding",
     metavar="NAME",
     help="The text encoding of the table, or without one of the model.  [default: detected]",
 )
-@common.reading_options
+@options.reading_options
 def command(
     path: str,
     arguments: tuple[str, ...],
@@ -70,8 +70,7 @@ def _run_table(
     summary = scorer.score(
         table, output or "-", encoding=encoding, sheet=sheet, decimal=decimal, explain=explain
     )
-    for note in summary.notes:
-        common.tell(f"note: {printable(note)}")
+    common.tell_notes(summary.notes)
 
 
 def _run_row(path: str, assignments: Sequence[str], explain: bool, encoding: str | None) -> None:
@@ -83,12 +82,11 @@ def _run_row(path: str, assignments: Sequence[str], explain: bool, encoding: str
         explanation = compile(loaded.model, "python").explain(*row)
     answers = explanation["outputs"]
     lines = [f"{o.name} = {_shown(answers[o.name], o)}" for o in loaded.model.outputs]
-    click.echo("\n".join(map(printable, lines)))
+    common.show(lines)
     if explain:
         click.echo(f"\n{_why(loaded.model, row, explanation)}", nl=False)
         return
-    for note in _notes(loaded.model, explanation):
-        common.tell(f"note: {printable(note)}")
+    common.tell_notes(_notes(loaded.model, explanation))
 
 
 def _why(model: Model, row: Sequence[Value], explanation: Explanation) -> str:

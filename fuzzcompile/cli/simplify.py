@@ -4,62 +4,43 @@ from typing import Any
 
 import click
 
-from fuzzcompile.cli import common, making
-from fuzzcompile.cli.diff import finite, proof_option
-from fuzzcompile.diagnostics import printable
-from fuzzcompile.simplification.options import SEARCH_SECONDS, share
+from fuzzcompile.cli import common, making, options
+from fuzzcompile.simplification.options import SEARCH_SECONDS
 
 _FOR_DATA = "predict", "sheet", "decimal", "table_encoding"
 
 
-def _share(_context: click.Context, option: click.Parameter, text: str | None) -> float | None:
-    try:
-        return None if text is None else share(text, option.name or "")
-    except ValueError as error:
-        raise click.UsageError(printable(str(error))) from None
-
-
 @click.command("simplify")
-@common.model_argument
-@common.output_option
+@options.model_argument
+@options.output_option
 @click.option(
     "--tolerance",
     metavar="E",
-    callback=_share,
+    callback=options.as_share,
     help="Go as small as this allows: a share of the output's range or of the score, such as 1%.",
 )
 @click.option(
-    "--similarity", metavar="T", callback=_share, help="Merge sets more alike than this, in 0..1."
+    "--similarity",
+    metavar="T",
+    callback=options.as_share,
+    help="Merge sets more alike than this, in 0..1.",
 )
 @click.option("--sweep", is_flag=True, help="Only show size against error for each similarity.")
 @click.option("--incomplete", is_flag=True, help="Also merge groups in which not all are alike.")
-@click.option(
-    "--data",
-    metavar="TABLE",
-    type=common.PATH,
-    help="Rows where change matters; with the right answers, rows to refit and score on.",
+@options.data_option(
+    "Rows where change matters; with the right answers, rows to refit and score on."
 )
-@click.option(
-    "--predict", metavar="COLUMN", help="The right answers.  [default: the output's name]"
-)
+@options.predict_option
 @click.option("--drop-inputs", is_flag=True, help="Remove the inputs that nothing reads.")
 @click.option("--keep-names", is_flag=True, help="Leave names such as mf1 as they are.")
-@click.option(
-    "--seed", metavar="N", type=click.IntRange(0), default=0, help="Same seed, same file."
+@options.seed_option("Same seed, same file.")
+@options.seconds_option(
+    "--search-seconds", SEARCH_SECONDS, "With --tolerance: about how long the search may take."
 )
-@click.option(
-    "--search-seconds",
-    metavar="S",
-    type=click.FloatRange(0),
-    default=SEARCH_SECONDS,
-    show_default=True,
-    callback=finite,
-    help="With --tolerance: about how long the search may take.",
-)
-@proof_option
-@common.encoding_option
-@common.data_options
-@common.reading_options
+@options.proof_option
+@options.encoding_option
+@options.table_options
+@options.reading_options
 def command(path: str, output: str | None, encoding: str | None, sweep: bool, **given: Any) -> None:
     """Make a model smaller, and say what that cost.
 
@@ -104,8 +85,8 @@ def _check_usage(output: str | None, sweep: bool, given: dict[str, Any]) -> None
     chosen = _chosen({**given, "output": output})
 
     def refuse(names: tuple[str, ...], reason: str) -> None:
-        for name in (name for name in names if name in chosen):
-            raise click.UsageError(f"--{name.replace('_', '-')} {reason}")
+        if wrong := [name for name in names if name in chosen]:
+            raise click.UsageError(f"{options.flag_of(wrong[0])} {reason}")
 
     def typed(name: str) -> bool:
         source = click.get_current_context().get_parameter_source(name)
@@ -125,6 +106,5 @@ def _check_usage(output: str | None, sweep: bool, given: dict[str, Any]) -> None
 
 
 def _show(report: str, notes: tuple[str, ...], *, aside: bool) -> None:
-    for note in notes:
-        common.tell(f"note: {printable(note)}")
-    click.echo("\n".join(map(printable, report.split("\n"))), err=aside)
+    common.tell_notes(notes)
+    common.show(report.split("\n"), aside=aside)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from fuzzcompile.cli.options import flag_of
 from fuzzcompile.codegen.targets import TARGETS
 
 _OPTIONS = (
@@ -36,7 +37,5 @@ def given_options(target: str, options: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value}
     for name in given:
         if name not in TARGETS[target].options:
-            raise click.UsageError(
-                f"--{name.replace('_', '-')} does not go with the target {target}"
-            )
+            raise click.UsageError(f"{flag_of(name)} does not go with the target {target}")
     return given

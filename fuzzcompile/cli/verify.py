@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from fuzzcompile.cli import common
+from fuzzcompile.cli import common, options
 from fuzzcompile.cli.target_options import given_options, target_options
 from fuzzcompile.codegen.targets import TARGETS
 
 
 @click.command("verify")
-@common.model_argument
+@options.model_argument
 @click.option(
     "-t",
     "--target",
@@ -27,17 +27,17 @@ from fuzzcompile.codegen.targets import TARGETS
     type=click.IntRange(1, 100_000),
     help="About how many rows to try.  [default: 600, or what takes 4 s]",
 )
-@click.option("--seed", metavar="N", type=click.IntRange(0), default=0, help="Picks the rows.")
-@common.encoding_option
-@common.reading_options
+@options.seed_option("Picks the rows.")
+@options.encoding_option
+@options.reading_options
 def command(
-    path: str, target: str, rows: int | None, seed: int, encoding: str | None, **options: Any
+    path: str, target: str, rows: int | None, seed: int, encoding: str | None, **chosen: Any
 ) -> None:
     """Run a target's code against the reference evaluator.
 
     The exit status is 1 if an error is beyond the promised accuracy.
     """
-    given = given_options(target, options)
+    given = given_options(target, chosen)
     loaded = common.read_model(path, encoding)
 
     from fuzzcompile.verification.driver import verify

@@ -73,6 +73,10 @@ FUNCTIONS: dict[str, Function] = {
 }
 
 
+def function_named(name: str) -> Function:
+    return OPERATORS.get(name) or FUNCTIONS[name]
+
+
 def evaluate(m: Arithmetic, expression: Expression, values: Mapping[str, Num]) -> Num:
     match expression:
         case Number(value):
@@ -80,7 +84,7 @@ def evaluate(m: Arithmetic, expression: Expression, values: Mapping[str, Num]) -
         case Name(name):
             return values[name]
         case Apply(name, arguments):
-            function = OPERATORS.get(name) or FUNCTIONS[name]
+            function = function_named(name)
             return function.apply(m, *(evaluate(m, argument, values) for argument in arguments))
 
 

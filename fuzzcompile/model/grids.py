@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from fuzzcompile.model.nodes import And, Conclusion, Is, Rule, Variable
+from fuzzcompile.model.values import term_names
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +49,7 @@ class Grid:
 def _declared(labels: Sequence[str], variable: Variable) -> dict[str, int]:
     """The place of each label among `labels`, in the variable's order."""
     places = {label: place for place, label in enumerate(labels)}
-    names = variable.categories or [term.name for term in variable.terms]
-    return {name: places[name] for name in names if name in places}
+    return {name: places[name] for name in term_names(variable) if name in places}
 
 
 def two_input_grid(rules: Sequence[Rule], *, weighted: bool = False) -> Grid | None:

@@ -231,10 +231,9 @@ def _check_expectation(context: Context, model: Model, expectation: Expectation)
             context.error(message, place)
         elif variable and expected.value is not None:
             check_value(context, variable, expected.value, span_of(place, "value"))
-        if not 0 <= expected.tolerance < math.inf:
-            context.error("a tolerance must be finite and 0 or more", span_of(place, "tolerance"))
-        elif expected.tolerance and (expected.value is None or isinstance(expected.value, str)):
-            context.error("only a number can have a tolerance", span_of(place, "tolerance"))
+        if expected.tolerance:
+            is_number = expected.value is not None and not isinstance(expected.value, str)
+            context.tolerance(expected.tolerance, is_number, place)
     context.distinct(given, "variable", "given")
     if not expectation.outputs:
         context.error("an `expect` line needs an output to test", span)

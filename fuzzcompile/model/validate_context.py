@@ -1,5 +1,6 @@
 """What all checks of a model share: its names, and the list of mistakes found so far."""
 
+import math
 from collections.abc import Collection, Iterable
 
 from fuzzcompile.diagnostics import Diagnostic, quoted, span_of, suggestion
@@ -77,6 +78,12 @@ class Context:
                 message = f"the {what} {quoted(name)} is {verb} twice"
                 self.found.append(Diagnostic(message, span_of(span), related=related))
             first.setdefault(name, span)
+
+    def tolerance(self, tolerance: float, applies: bool, span: Span | None) -> None:
+        if not 0 <= tolerance < math.inf:
+            self.error("a tolerance must be finite and 0 or more", span_of(span, "tolerance"))
+        elif not applies:
+            self.error("only a number can have a tolerance", span_of(span, "tolerance"))
 
     def nodes(
         self, root: Condition | Expression, what: str, span: Span | None

@@ -30,11 +30,8 @@ def check_requirement(context: Context, requirement: Requirement) -> None:
         _check_trend(context, claim, output, span)
     elif output and not isinstance(claim, Trend):
         _check_constraint(context, claim, output, span)
-    if tolerance is not None and not 0 <= tolerance < math.inf:
-        message = "a tolerance must be finite and 0 or more"
-        context.error(message, span_of(requirement.span, "tolerance"))
-    elif tolerance is not None and isinstance(claim, Among):
-        context.error("only a number can have a tolerance", span_of(requirement.span, "tolerance"))
+    if tolerance is not None:
+        context.tolerance(tolerance, not isinstance(claim, Among), requirement.span)
     _check_when(context, requirement)
 
 

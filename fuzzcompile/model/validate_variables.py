@@ -4,7 +4,7 @@ import math
 
 from fuzzcompile.diagnostics import listed, quoted, span_of
 from fuzzcompile.limits import LARGEST_NUMBER, MAX_SAMPLES, NARROWEST_WIDTH
-from fuzzcompile.model.formulas import FUNCTIONS, OPERATORS
+from fuzzcompile.model.formulas import FUNCTIONS, OPERATORS, function_named
 from fuzzcompile.model.nodes import (
     Apply,
     Formula,
@@ -122,8 +122,9 @@ def _check_term(context: Context, variable: Variable, term: Term) -> bool:
 def _check_call(context: Context, call: Apply, span: Span | None) -> None:
     name, given = call.function, len(call.arguments)
     if name in OPERATORS or context.choice(name, FUNCTIONS, "function", span):
-        arity = (OPERATORS.get(name) or FUNCTIONS[name]).arity
-        if given < 2 if arity is None else given != arity:
+        arity = function_named(name).arity
+        fits = given >= 2 if arity is None else given == arity
+        if not fits:
             wanted = "1 argument" if arity == 1 else f"{arity or '2 or more'} arguments"
             context.error(f"`{name}` takes {wanted}, but has {given}", span)
 

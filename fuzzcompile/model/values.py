@@ -2,7 +2,7 @@
 
 import math
 
-from fuzzcompile.model.nodes import Output, Variable
+from fuzzcompile.model.nodes import Variable
 
 Value = float | str | None
 """A number or a category. None is a missing input, or no answer."""
@@ -15,6 +15,6 @@ def as_number(variable: Variable, value: Value) -> float:
     return math.nan if value is None else float(value)
 
 
-def term_names(output: Output) -> list[str]:
-    """Its classes or its terms, in the order that numbers them."""
-    return list(output.categories) or [term.name for term in output.terms]
+def term_names(variable: Variable) -> list[str]:
+    """Its categories or its terms, in the order that numbers them."""
+    return list(variable.categories) or [term.name for term in variable.terms]

@@ -54,14 +54,13 @@ def contents_of(
 ) -> Contents:
     examination = examine(model, seconds=seconds)
     evaluator = Evaluator(model)
-    concluded = {conclusion.variable for rule in model.rules for conclusion in rule.conclusions}
     views = []
     for place, reached in enumerate(reach(evaluator, seconds)):
         output = model.outputs[place]
         holes = holes_in(model, output, examination.gaps)
         survey = response.survey(evaluator, place, holes)
         scale = response.colouring(output, survey.ends, reached.attained or ())
-        has_set = output.defuzzifier in SET_DEFUZZIFIERS and output.name in concluded
+        has_set = output.defuzzifier in SET_DEFUZZIFIERS and model.concluding[output.name]
         views.append(
             OutputView(
                 reached,

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from fuzzcompile.diagnostics import Diagnostic, FuzzError
-from fuzzcompile.files import StrPath, require_writable, write_texts
+from fuzzcompile.diagnostics import refusal
+from fuzzcompile.files import StrPath, require_another_file, require_writable, write_texts
 from fuzzcompile.model import Model
 from fuzzcompile.model.validate import require_valid
 from fuzzcompile.reporting import SECONDS, SIMILARITY
@@ -46,7 +46,10 @@ def report(
     if plots is not None:
         _make_folder(Path(plots))
         require_writable(Path(plots, "plot.svg"))
+        for plot in Path(plots).glob("*.svg"):
+            require_another_file(plot, data, "table")
     if output is not None:
+        require_another_file(output, data, "table")
         require_writable(output)
     statistics = comparison = None
     if data is not None:
@@ -71,4 +74,4 @@ def _make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except (OSError, ValueError) as error:
         reason = str(getattr(error, "strerror", error)).lower()
-        raise FuzzError([Diagnostic(f"cannot make the folder `{folder}`: {reason}")]) from None
+        raise refusal(f"cannot make the folder `{folder}`: {reason}") from None

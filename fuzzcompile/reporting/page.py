@@ -11,6 +11,7 @@ from fuzzcompile import __version__
 from fuzzcompile.formats.dsl.phrases import rule_text
 from fuzzcompile.listings.words import percent
 from fuzzcompile.model import Input, Model, Output
+from fuzzcompile.model.accuracy import digits_of
 from fuzzcompile.model.terms import landmarks_of
 from fuzzcompile.model.values import term_names
 from fuzzcompile.reporting import axes, response
@@ -100,6 +101,7 @@ def _input_facts(variable: Input) -> dict[str, object]:
         "low": low,
         "high": high,
         "step": step,
+        "digits": digits_of(variable, response.DIGITS),
         "breaks": [low, *sorted(mark for mark in marks if low < mark < high), high],
         # A slider counts its steps from its low end, which must be round for them to be.
         "ends": [f"{n * step:.15g}" for n in (math.floor(low / step), math.ceil(high / step))],
@@ -111,6 +113,7 @@ def _output_facts(output: Output, view: OutputView, file: str) -> dict[str, obje
         "name": output.name,
         "categories": output.categories,
         "terms": term_names(output),
+        "digits": digits_of(output, response.DIGITS),
         "priors": output.priors,
         "byShare": counts_by_share(output),
         "places": None if view.places is None else view.places.tolist(),

@@ -22,6 +22,7 @@ from fuzzcompile.scoring.evaluator import Evaluator
 
 TOP, BOTTOM = 12.0, 282.0
 LINE_BOTTOM, HELD_HEIGHT = 356, 18
+DIGITS = 6  # of a value, besides those that its whole range shares
 THIN = 6
 """A gap narrower than this is drawn as a line or a dot, since hatching would not show."""
 
@@ -204,7 +205,7 @@ def response_plot(model: Model, found: Survey, scale: Colouring) -> Figure:
 
 def _shown(variable: Input, number: float) -> str:
     labels = variable.categories
-    return labels[int(number)] if labels else f"{number:.{digits_of(variable, 6)}g}"
+    return labels[int(number)] if labels else f"{number:.{digits_of(variable, DIGITS)}g}"
 
 
 def _runs(bands: Floats) -> dict[int, list[tuple[int, int, int]]]:

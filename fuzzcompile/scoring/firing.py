@@ -18,7 +18,8 @@ from fuzzcompile.model import And, Block, Conclusion, Condition, Is, Operators, 
 from fuzzcompile.model.arithmetic import ARRAYS, Num
 from fuzzcompile.model.operators import S_NORMS, T_NORMS, activation_norm, hedged
 from fuzzcompile.model.terms import curve, degree
-from fuzzcompile.scoring.rulebook import Rulebook, concludes, labels
+from fuzzcompile.model.values import term_names
+from fuzzcompile.scoring.rulebook import Rulebook, concludes
 from fuzzcompile.scoring.selection import selected
 from fuzzcompile.scoring.truth import truth
 from fuzzcompile.scoring.wide import WIDE, Wide, log_of, plain, wide
@@ -124,7 +125,7 @@ class Firing:
         """How strongly the rules together conclude each term or class, without priors."""
         if output.name not in self._levels:
             norm = S_NORMS[activation_norm(output)]
-            joined = {label: self._zeros() for label in labels(output)}
+            joined = {label: self._zeros() for label in term_names(output)}
             for fired in self.fired(output):
                 for conclusion, level in fired.levels:
                     so_far = joined[conclusion.term]

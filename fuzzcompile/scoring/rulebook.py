@@ -10,6 +10,7 @@ from fuzzcompile.model.editing import definitions_of
 from fuzzcompile.model.formulas import names
 from fuzzcompile.model.nodes import propositions
 from fuzzcompile.model.terms import curve
+from fuzzcompile.model.values import term_names
 
 _MOST_CELLS = 4_000_000  # degrees and strengths held at once
 _MOST_ROWS = 131_072
@@ -35,7 +36,7 @@ class Rulebook:
     @cached_property
     def rows_at_once(self) -> int:
         rivals = sum(4 * len(block.rules) for block in self.model.blocks if block.activation)
-        levels = sum(len(labels(o)) for o in self.model.outputs if o.name in self._activated)
+        levels = sum(len(term_names(o)) for o in self.model.outputs if o.name in self._activated)
         return min(max(_MOST_CELLS // (1 + len(self.shared) + rivals + levels), 1), _MOST_ROWS)
 
     @cached_property
@@ -62,10 +63,6 @@ def default_value(output: Output) -> float:
         return math.nan
     low, high = output.range if output.clamped and output.range else (-math.inf, math.inf)
     return float(min(max(output.default, low), high))
-
-
-def labels(output: Output) -> list[str]:
-    return list(output.categories) or [term.name for term in output.terms]
 
 
 def concludes(rule: Rule, output: Output) -> bool:

@@ -13,8 +13,9 @@ from fuzzcompile.analyse.coverage.search import Cell
 from fuzzcompile.bounding.budget import Budget
 from fuzzcompile.bounding.clock import Clock
 from fuzzcompile.bounding.domain import Domain
-from fuzzcompile.bounding.inference import Inference, Plan
+from fuzzcompile.bounding.inference import Inference
 from fuzzcompile.bounding.intervals import Interval, Truth
+from fuzzcompile.bounding.plan import Plan
 from fuzzcompile.model import Formula, Model, Number, Output
 from fuzzcompile.model.arithmetic import Num
 

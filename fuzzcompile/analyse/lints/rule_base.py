@@ -8,6 +8,7 @@ from fuzzcompile.facts.conditions import Codes, operands
 from fuzzcompile.facts.laws import Laws
 from fuzzcompile.model import And, Conclusion, Model
 from fuzzcompile.model.allowances import is_silenced
+from fuzzcompile.model.editing import definitions_of
 
 
 class RuleBase:
@@ -16,7 +17,7 @@ class RuleBase:
         self.rules = model.rules
         self.blocks = [block for block in model.blocks for _ in block.rules]
         self.outputs = {output.name: output for output in model.outputs}
-        self.definitions = {(o.name, t.name): t.definition for o in model.outputs for t in o.terms}
+        self.definitions = definitions_of(model)
         self.laws = Laws(model)
         codes = Codes()
         # Equal for conditions that differ only in order and brackets.

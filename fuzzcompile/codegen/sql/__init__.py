@@ -11,7 +11,7 @@ from fuzzcompile.codegen.sql.dialects import DIALECTS, Dialect, inert
 from fuzzcompile.codegen.sql.stages import Column, Plan
 from fuzzcompile.codegen.targets import Options
 from fuzzcompile.codegen.text import LINE, marked_lines, packed
-from fuzzcompile.diagnostics import Diagnostic, FuzzError, did_you_mean, listed
+from fuzzcompile.diagnostics import did_you_mean, listed, refusal
 from fuzzcompile.kernel.builder import Machine
 from fuzzcompile.kernel.ir import Table
 from fuzzcompile.kernel.straighten import TooLong, straightened
@@ -84,7 +84,7 @@ def render(model: Model, target: str, options: Options) -> dict[str, str]:
 def _dialect(name: str) -> Dialect:
     if name not in DIALECTS:
         advice = did_you_mean(name, DIALECTS) or f"the dialects are {listed(DIALECTS)}"
-        raise FuzzError([Diagnostic(f"there is no SQL dialect `{name}`", help=advice)])
+        raise refusal(f"there is no SQL dialect `{name}`", advice)
     return DIALECTS[name]
 
 
@@ -92,7 +92,7 @@ def _table_parts(table: str) -> list[str]:
     parts = next(csv.reader([table], delimiter=".")) if table.isprintable() else [""]
     if not all(parts):
         advice = 'write `table` or `schema.table`, with "double quotes" around a part with a dot'
-        raise FuzzError([Diagnostic(f"`{inert(table)}` is not a table's name", help=advice)])
+        raise refusal(f"`{inert(table)}` is not a table's name", advice)
     return parts
 
 
@@ -101,7 +101,7 @@ def _require_distinct_names(names: Iterable[str], dialect: Dialect) -> None:
     for name in names:
         if (other := seen.get(dialect.identity(name))) is not None:
             problem = f"{dialect.title} takes `{other}` and `{name}` for the same column"
-            raise FuzzError([Diagnostic(problem, help="rename one of them")])
+            raise refusal(problem, "rename one of them")
         seen[dialect.identity(name)] = name
 
 
@@ -110,7 +110,7 @@ def _plan(model: Model, dialect: Dialect, prefix: str) -> Plan:
         kernel = straightened(lower(model, MACHINE), MACHINE)
     except TooLong:
         problem = f"as SQL this model needs more than the limit of {MACHINE.unroll_limit:,} steps"
-        raise FuzzError([Diagnostic(problem, help=_SMALLER)]) from None
+        raise refusal(problem, _SMALLER) from None
     for repeatable in _REPEATABLE:
         plan = Plan(kernel, dialect, prefix, repeatable)
         width = plan.width + len(model.inputs) * (not dialect.packs_row)
@@ -120,7 +120,7 @@ def _plan(model: Model, dialect: Dialect, prefix: str) -> Plan:
             need = f"{plan.length:,} stages, and the limit is {dialect.most_stages:,}"
         else:
             return plan
-    raise FuzzError([Diagnostic(f"in {dialect.title} this model needs {need}", help=_SMALLER)])
+    raise refusal(f"in {dialect.title} this model needs {need}", _SMALLER)
 
 
 def _reading(variable: Input, dialect: Dialect) -> str:

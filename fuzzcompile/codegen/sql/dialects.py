@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from fuzzcompile.codegen.text import escaped
-from fuzzcompile.diagnostics import Diagnostic, FuzzError
+from fuzzcompile.diagnostics import refusal
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class Dialect:
 
     def name(self, name: str) -> str:
         if "\0" in name or (self is SPARK and "${" in name):  # Spark fills in ${...} anywhere
-            raise FuzzError([Diagnostic(f"{self.title} cannot have the name `{escaped(name)}`")])
+            raise refusal(f"{self.title} cannot have the name `{escaped(name)}`")
         return self.quote + name.replace(self.quote, self.quote * 2) + self.quote
 
     def identity(self, name: str) -> str | bytes:
@@ -43,7 +43,7 @@ class Dialect:
 
     def string(self, text: str) -> str:
         if "\0" in text:
-            raise FuzzError([Diagnostic(f"{self.title} cannot have the label `{escaped(text)}`")])
+            raise refusal(f"{self.title} cannot have the label `{escaped(text)}`")
         if self is SPARK:
             return "'" + re.sub(r"['\\]", r"\\\g<0>", text).replace("$", r"\u0024") + "'"
         quoted = "'" + text.replace("'", "''") + "'"

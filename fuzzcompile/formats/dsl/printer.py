@@ -14,16 +14,11 @@ from fuzzcompile.formats.dsl.layout import COMMENT_GAP, INDENT, WIDTH, padded, t
 from fuzzcompile.formats.dsl.methods import activation_text, sampling_text
 from fuzzcompile.formats.dsl.phrases import (
     comma_clauses,
-    conclusion_text,
-    condition_text,
     definition_clauses,
-    definition_text,
-    expression_text,
     name_text,
     number_text,
     requirement_clauses,
     rule_clauses,
-    rule_text,
     string_text,
     value_text,
 )
@@ -42,17 +37,6 @@ from fuzzcompile.model import (
 from fuzzcompile.model.grids import Grid, runs, two_input_grid
 from fuzzcompile.model.nodes import Commented
 from fuzzcompile.model.terms import even_partition
-
-__all__ = [
-    "conclusion_text",
-    "condition_text",
-    "definition_text",
-    "expression_text",
-    "name_text",
-    "number_text",
-    "rule_text",
-    "write",
-]
 
 Paragraph = list[str]
 

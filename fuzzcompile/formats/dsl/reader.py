@@ -233,12 +233,11 @@ class _Reader:
 def _idle_settings(shared: Settings, model: Model) -> list[Diagnostic]:
     """Warnings for the model's output settings that fit none of its outputs."""
     has_classes = {bool(output.categories) for output in model.outputs}
+    has_sets = any(output.defuzzifier in SET_DEFUZZIFIERS for output in model.outputs)
     idle = []
-    if "aggregation" in shared and all(
-        o.defuzzifier not in SET_DEFUZZIFIERS for o in model.outputs
-    ):
+    if "aggregation" in shared and not has_sets:
         idle.append(("aggregation", "to join the rules of each term, set it on the `output` line"))
-    if "sampling" in shared and all(o.defuzzifier not in SET_DEFUZZIFIERS for o in model.outputs):
+    if "sampling" in shared and not has_sets:
         idle.append(("sampling", "only an output that is made of sets is sampled"))
     if (
         "defuzzifier" in shared

@@ -34,7 +34,8 @@ from fuzzcompile.model.operators import (
     activation_norm,
     hedged,
 )
-from fuzzcompile.scoring.rulebook import default_value, labels
+from fuzzcompile.model.values import term_names
+from fuzzcompile.scoring.rulebook import default_value
 from fuzzcompile.scoring.truth import truth
 
 _CALL = 1500  # starting an array operation costs as much as this many elements
@@ -259,4 +260,4 @@ def _held(variable: Variable, value: Num) -> Num:
 
 
 def _keys(output: Output) -> list[TermKey]:
-    return [(output.name, label) for label in labels(output)]
+    return [(output.name, label) for label in term_names(output)]

@@ -9,7 +9,7 @@ from fuzzcompile.formats.common.cursor import Cursor
 from fuzzcompile.formats.common.nesting import FormulaReader, Nested
 from fuzzcompile.formats.common.text import Mistake, Text
 from fuzzcompile.model import Expression, Name, Number
-from fuzzcompile.model.formulas import FUNCTIONS, OPERATORS, product
+from fuzzcompile.model.formulas import FUNCTIONS, function_named, product
 
 _TOKEN = re.compile(r"\.[+-]|\*\*|[\d.]+[eE][+-]\d+|[\w.]+|\S")
 _POWER = 5
@@ -117,7 +117,7 @@ class _Reader(FormulaReader):
         while self.words.accept(","):
             arguments.append(self.expression(0, depth + 1))
         self.words.expect(")", "`,` or `)`")
-        arity = (OPERATORS.get(function) or FUNCTIONS[function]).arity or 2
+        arity = function_named(function).arity or 2
         if len(arguments) != arity:
             wanted = "1 argument" if arity == 1 else f"{arity} arguments"
             raise Mistake(f"`{name.text}` takes {wanted}, but has {len(arguments)}", name.span)
