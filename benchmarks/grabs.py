@@ -15,10 +15,11 @@ from sklearn.model_selection import KFold, ShuffleSplit
 
 import fuzzcompile
 from benchmarks.harness import machine, print_table
+from fuzzcompile.arrays import Floats
 from fuzzcompile.learning.cluster import learn_clusters
 from fuzzcompile.learning.evaluate import predictions
 from fuzzcompile.learning.regressor import learn_regressor, learn_unpruned
-from fuzzcompile.learning.samples import Floats, Samples
+from fuzzcompile.learning.samples import Samples
 from fuzzcompile.model import Input, Model, Output
 from fuzzcompile.simplification.sets import jaccard, merge_similar
 
