@@ -86,7 +86,7 @@ def slow(*values):
 
 @pytest.mark.parametrize("seed", [0, 1, *slow(*range(2, 20))])
 def test_straight_terms_with_shared_and_upright_edges(seed, monkeypatch):
-    monkeypatch.setattr("fuzzcompile.lower.sets.layers._MOST_FOR_FACES", 0)
+    monkeypatch.setattr("fuzzcompile.lower.sets.straight.layers._MOST_FOR_FACES", 0)
     assert_follows_the_outline(*tangle(seed, STRAIGHT))
 
 
