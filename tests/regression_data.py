@@ -1,16 +1,13 @@
 """Samples for the tests of the Takagi-Sugeno learners."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
+from locations import TABLES
 
 from fuzzcompile.learning.evaluate import predictions
 from fuzzcompile.learning.samples import Samples
 from fuzzcompile.learning.wording import tidy_range
 from fuzzcompile.model import Input, Output
-
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 def samples_of(x, y):
@@ -27,9 +24,9 @@ def two_groups(seed):
 
 
 def airfoil():
-    if not (DATA / "airfoil.csv").exists():
+    if not (TABLES / "airfoil.csv").exists():
         pytest.skip("the shared data sets are absent")
-    table = np.loadtxt(DATA / "airfoil.csv", delimiter=",", skiprows=1)
+    table = np.loadtxt(TABLES / "airfoil.csv", delimiter=",", skiprows=1)
     return samples_of(table[:, :-1], table[:, -1])
 
 

@@ -2,13 +2,13 @@ import pickle
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
+from locations import EXAMPLES
 
 import fuzzcompile
 
-TIPPER = Path(__file__).parent.parent / "examples" / "tipper.fuzz"
+TIPPER = EXAMPLES / "tipper.fuzz"
 
 HALVING = """
 model halving
@@ -91,7 +91,7 @@ def test_every_public_name_resolves_and_no_other():
 
 def test_loading_needs_no_numpy():
     code = "import sys, fuzzcompile as f; f.load(sys.argv[1]); exit('numpy' in sys.modules)"
-    tipper = Path(__file__).parent.parent / "examples" / "tipper.fuzz"
+    tipper = EXAMPLES / "tipper.fuzz"
     assert subprocess.run([sys.executable, "-c", code, tipper]).returncode == 0
 
 

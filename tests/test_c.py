@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from locations import EXAMPLES, ROOT
+from locations import EXAMPLES, TEST_DATA
 from random_models import assert_agrees, probe_rows, random_model
 
 import fuzzcompile
@@ -112,7 +112,7 @@ def test_statuses_categories_and_memory_from_c_plus_plus(tmp_path):
 
 
 def test_no_heap_and_no_mutable_globals(tmp_path):
-    write(fuzzcompile.load(ROOT / "tests/data/everything.fuzz"), tmp_path / "m.c")
+    write(fuzzcompile.load(TEST_DATA / "everything.fuzz"), tmp_path / "m.c")
     output_of(["cc", "-std=c99", "-c", "m.c"], folder=tmp_path)
     symbols = output_of(["nm", "m.o"], folder=tmp_path)
     assert " T " in symbols and not re.search(r" [BbCDd] |alloc", symbols)
@@ -135,11 +135,11 @@ def test_a_seven_by_seven_table_fits_a_board_with_2_kb():
 
 @needs("avr-gcc", "avr-g++", "simavr")
 def test_the_arduino_sketch(tmp_path):
-    room = fuzzcompile.load(ROOT / "examples/room.fuzz")
+    room = fuzzcompile.load(EXAMPLES / "room.fuzz")
     write(room, tmp_path / "room.c", float32=True)
     output_of(["avr-gcc", *avr.COMPILE, "-c", "room.c"], folder=tmp_path)
-    sources = [ROOT / "tests/data/arduino_stand_in.cpp", "room.o", "-lm"]
-    includes = ["-I.", "-I", ROOT / "examples/arduino/fan"]
+    sources = [TEST_DATA / "arduino_stand_in.cpp", "room.o", "-lm"]
+    includes = ["-I.", "-I", EXAMPLES / "arduino/fan"]
     output_of(["avr-g++", *avr.COMPILE, *includes, *sources, "-o", "fan"], folder=tmp_path)
     command = ["simavr", "-m", "atmega328p", "-f", "16000000", "fan"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
@@ -156,7 +156,7 @@ def test_functions_that_avr_libc_lacks():
 
 def test_a_long_model_name_leaves_the_constants_their_own_names():
     name = "adaptive_cruise_controller_for_heavy_goods_lorry"
-    text = fuzzcompile.emit(fuzzcompile.load(ROOT / "examples/tipper.fuzz"), "c", name)
+    text = fuzzcompile.emit(fuzzcompile.load(EXAMPLES / "tipper.fuzz"), "c", name)
     assert f"{name.upper()}_IN_FOOD = " in text and f"{name.upper()}_OUT_TIP = 0" in text
 
 
@@ -175,7 +175,7 @@ def test_names_do_not_meet_those_of_helpers_and_tables(a, b, tmp_path):
 
 
 def test_models_named_without_ascii_take_their_files_names_and_link_together(tmp_path):
-    tipper = fuzzcompile.load(ROOT / "examples/tipper.fuzz")
+    tipper = fuzzcompile.load(EXAMPLES / "tipper.fuzz")
     write(tipper, tmp_path / "heat.c", name="温度")
     write(tipper, tmp_path / "damp.c", name="湿度")
     (tmp_path / "main.c").write_text("""
@@ -191,7 +191,7 @@ def test_models_named_without_ascii_take_their_files_names_and_link_together(tmp
 
 def test_two_models_of_one_name_are_refused_in_one_program(tmp_path):
     for stem in ("tipper", "pendulum"):
-        write(fuzzcompile.load(ROOT / f"examples/{stem}.fuzz"), tmp_path / f"{stem}.c", name="m")
+        write(fuzzcompile.load(EXAMPLES / f"{stem}.fuzz"), tmp_path / f"{stem}.c", name="m")
     command = ["cc", "-fsyntax-only", "-x", "c", "-"]
     output_of(command, '#include "tipper.h"\n#include "tipper.h"\n', tmp_path)
     with pytest.raises(fuzzcompile.FuzzError, match="build this model with --name"):
@@ -200,7 +200,7 @@ def test_two_models_of_one_name_are_refused_in_one_program(tmp_path):
 
 def test_a_header_that_would_hide_a_standard_one_is_refused():
     with pytest.raises(fuzzcompile.FuzzError, match="could hide the standard header"):
-        emit_files(fuzzcompile.load(ROOT / "examples/tipper.fuzz"), "math.c", "c")
+        emit_files(fuzzcompile.load(EXAMPLES / "tipper.fuzz"), "math.c", "c")
 
 
 @pytest.mark.parametrize(
@@ -221,7 +221,7 @@ def test_the_batch_has_its_own_exp_that_is_right_to_the_last_digits(float32, fla
 
 
 def test_a_batch_of_any_length_writes_just_its_own_rows(tmp_path):
-    write(fuzzcompile.load(ROOT / "examples/tipper.fuzz"), tmp_path / "m.c", name="m")
+    write(fuzzcompile.load(EXAMPLES / "tipper.fuzz"), tmp_path / "m.c", name="m")
     (tmp_path / "main.c").write_text("""
         #include <math.h>
         #include "m.h"

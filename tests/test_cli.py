@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from locations import EXAMPLES
 
 import fuzzcompile
 from fuzzcompile.cli import main
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 TIPPER = (EXAMPLES / "tipper.fuzz").read_text(encoding="utf-8")
 UNTIDY = TIPPER.replace("if service is good", "if   service  is good")
 MISSPELT = TIPPER.replace("is excellent", "is exellent")

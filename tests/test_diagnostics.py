@@ -4,9 +4,9 @@ import os
 import pickle
 import warnings
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
+from locations import TEST_DATA
 
 from fuzzcompile.diagnostics import Diagnostic, FuzzError, Source, did_you_mean, render
 from fuzzcompile.formats import dumps, parse
@@ -30,7 +30,7 @@ from fuzzcompile.model import (
 )
 from fuzzcompile.model.validate import validate
 
-CASES = sorted((Path(__file__).parent / "data" / "diagnostics").glob("*.fuzz"))
+CASES = sorted((TEST_DATA / "diagnostics").glob("*.fuzz"))
 HEAD = "input x in 0..1: low, high\noutput y in 0..1: low, high\n"
 
 

@@ -2,9 +2,9 @@
 
 import math
 import re
-from pathlib import Path
 
 import pytest
+from locations import TEST_DATA
 
 from fuzzcompile.formats import load, parse
 from fuzzcompile.model import (
@@ -23,8 +23,7 @@ from fuzzcompile.model import (
     Shape,
 )
 
-ROOT = Path(__file__).parent.parent
-EVERYTHING = ROOT / "tests" / "data" / "everything.fuzz"
+EVERYTHING = TEST_DATA / "everything.fuzz"
 HEAD = "input a in 0..1: lo, hi\ninput b in 0..1: lo, hi\noutput y in 0..1: lo, hi\n"
 A, B = Is("a", "lo"), Is("b", "lo")
 X = Name("a")

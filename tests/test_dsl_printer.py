@@ -4,9 +4,9 @@ import random
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
+from locations import TEST_DATA
 
 from fuzzcompile.diagnostics import Source
 from fuzzcompile.formats import dumps, load, parse
@@ -39,7 +39,7 @@ from fuzzcompile.model.grids import two_input_grid
 from fuzzcompile.model.operators import HEDGES, S_NORMS, SET_DEFUZZIFIERS, T_NORMS
 from fuzzcompile.model.terms import even_partition
 
-EVERYTHING = Path(__file__).parent / "data" / "everything.fuzz"
+EVERYTHING = TEST_DATA / "everything.fuzz"
 NAMES = [
     *RESERVED,
     *STATEMENTS,

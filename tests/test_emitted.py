@@ -7,14 +7,13 @@ import subprocess
 import sys
 import tracemalloc
 from collections import deque
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from compiling import compiled, every_target, example
-from locations import EXAMPLES
+from locations import EXAMPLES, TEST_DATA
 from random_models import probe_rows, random_model
 
 import fuzzcompile
@@ -184,7 +183,7 @@ def test_the_same_model_gives_the_same_bytes():
     script = (
         "import fuzzcompile, sys; print(fuzzcompile.emit(fuzzcompile.load(sys.argv[1]), 'numba'))"
     )
-    model = Path(__file__).parent / "data/everything.fuzz"
+    model = TEST_DATA / "everything.fuzz"
     texts = {
         subprocess.check_output(
             [sys.executable, "-c", script, model], env={**os.environ, "PYTHONHASHSEED": seed}

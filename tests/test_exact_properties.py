@@ -4,9 +4,9 @@ import random
 from collections import Counter
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import pytest
+from locations import CORPUS
 from random_models import assert_agrees, probe_rows, random_model
 
 from fuzzcompile import FuzzError, formats
@@ -27,7 +27,6 @@ from fuzzcompile.model.validate import validate
 from fuzzcompile.reference import predict
 from fuzzcompile.simplification import exact
 
-CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 SEEDS = 120
 
 

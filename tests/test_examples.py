@@ -1,12 +1,10 @@
 import runpy
 import sys
-from pathlib import Path
 
 import pytest
+from locations import EXAMPLES
 
 import fuzzcompile
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.fuzz")), ids=lambda path: path.stem)

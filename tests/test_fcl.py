@@ -3,9 +3,9 @@
 import csv
 import math
 import re
-from pathlib import Path
 
 import pytest
+from locations import CORPUS
 from mutation import check_mutants
 
 from fuzzcompile import formats
@@ -17,7 +17,6 @@ from fuzzcompile.reference import predict
 
 pytestmark = pytest.mark.filterwarnings("ignore::fuzzcompile.FuzzWarning")
 
-CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 
 VALVE = """\
 FUNCTION_BLOCK valve

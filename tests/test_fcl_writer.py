@@ -4,18 +4,16 @@ import random
 import re
 import subprocess
 import warnings
-from pathlib import Path
 
 import pytest
 from fuzzylite_engines import FUZZYLITE, in_fuzzylite
+from locations import CORPUS
 
 from fuzzcompile import FuzzError, FuzzWarning, formats
 from fuzzcompile.reference import predict
 
 pytestmark = pytest.mark.filterwarnings("ignore::fuzzcompile.FuzzWarning")
 
-ROOT = Path(__file__).parents[1]
-CORPUS = ROOT.parent / "shared" / "corpus"
 
 INPUTS = "input a in 0..10: low, mid, high\ninput b in 0..1: down, up\n"
 SETS = "output y in 0..10: small, medium, large\n"

@@ -3,9 +3,9 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from locations import EXAMPLES
 
 from fuzzcompile import files
 from fuzzcompile.diagnostics import FuzzError
@@ -26,7 +26,7 @@ def test_usual_encodings_are_recognised(tmp_path, text, encoding):
 
 
 def test_valid_utf8_is_never_taken_for_cp1252(tmp_path):
-    tipper = (Path(__file__).parent.parent / "examples" / "tipper.fuzz").read_text()
+    tipper = (EXAMPLES / "tipper.fuzz").read_text()
     text = tipper + 'input "ação" in 0..1\n' + tipper
     (tmp_path / "m").write_bytes(text.encode())
     assert read_text(tmp_path / "m") == text

@@ -2,9 +2,9 @@
 
 import math
 import re
-from pathlib import Path
 
 import pytest
+from locations import TEST_DATA
 from mutation import check_mutants
 
 import fuzzcompile
@@ -12,7 +12,7 @@ from fuzzcompile import FuzzError, FuzzWarning, formats, reference
 from fuzzcompile.model import Sampling
 from fuzzcompile.simplification.exact import simplified
 
-TIPPER = (Path(__file__).parent / "data/matlab_tipper.fis").read_text()
+TIPPER = (TEST_DATA / "matlab_tipper.fis").read_text()
 HALF = "'rampmf',[0 10]"  # 0.5 at 5
 
 

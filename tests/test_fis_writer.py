@@ -4,14 +4,13 @@ import itertools
 import shutil
 import subprocess
 import warnings
-from pathlib import Path
 
 import pytest
+from locations import EXAMPLES, TEST_DATA
 
 import fuzzcompile
 from fuzzcompile import FuzzError, FuzzWarning, formats, reference
 
-ROOT = Path(__file__).parent.parent
 ROWS = list(itertools.product([0, 3.7, 5, 10], [0, 6.1, 10]))
 INPUTS = "input a in 0..10: low, mid, high\ninput b in 0..10: low, high\n"
 SETS = INPUTS + "output y in 0..20: small, medium, large\n"
@@ -21,7 +20,7 @@ RULES = (
     "if a is high or b is high then y is r\nif a is mid then y is p\n"
 )
 MODELS = {
-    "tipper": (ROOT / "examples/tipper.fuzz").read_text(),
+    "tipper": (EXAMPLES / "tipper.fuzz").read_text(),
     "split": SETS
     + """
         if a is low or (a is mid and not (b is high)) then y is small
@@ -138,7 +137,7 @@ def test_singletons_keep_their_results(defuzzifier):
 
 
 def test_a_matlab_model_comes_back_equal_and_without_warnings():
-    model = fuzzcompile.load(ROOT / "tests/data/matlab_tipper.fis")
+    model = fuzzcompile.load(TEST_DATA / "matlab_tipper.fis")
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert rewritten(model) == model

@@ -2,10 +2,10 @@
 
 import csv
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
+from locations import CORPUS
 from mutation import check_mutants
 
 from fuzzcompile import formats
@@ -13,8 +13,6 @@ from fuzzcompile.diagnostics import FuzzError, FuzzWarning, Source
 from fuzzcompile.formats import fll
 from fuzzcompile.model import And, Conclusion, Is, Operators, Or, Shape
 from fuzzcompile.reference import predict
-
-CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 
 HEATER = """\
 Engine: heater

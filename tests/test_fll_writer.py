@@ -2,11 +2,11 @@
 
 import random
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
 from fuzzylite_engines import FUZZYLITE, PYFUZZYLITE, in_fuzzylite, in_pyfuzzylite
+from locations import EXAMPLES
 
 from fuzzcompile import FuzzError, FuzzWarning, dumps, load, parse
 from fuzzcompile.reference import predict
@@ -143,7 +143,7 @@ def test_numbers_keep_every_digit():
 
 def test_what_is_dropped_is_a_warning():
     with pytest.warns(FuzzWarning) as caught:
-        text = dumps(load(Path(__file__).parents[1] / "examples/tipper.fuzz"), "fll")
+        text = dumps(load(EXAMPLES / "tipper.fuzz"), "fll")
     assert ["units" in str(w.message) for w in caught] == [True, False]
     assert "  rule: if service is poor or food is rancid then tip is low\n" in text
 

@@ -3,11 +3,11 @@
 import csv
 import math
 import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from locations import CORPUS
 from mutation import check_mutants
 
 from fuzzcompile import FuzzError, FuzzWarning, formats, reference
@@ -17,7 +17,6 @@ from fuzzcompile.model.terms import degree
 
 pytestmark = pytest.mark.filterwarnings("ignore::fuzzcompile.FuzzWarning")
 
-CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 RISING = '<rightLinearShape param1="0" param2="10"/>'
 TRIANGLE = '<triangularShape param1="2" param2="4" param3="8"/>'
 BELL = '<gaussianShape param1="5" param2="2"/>'

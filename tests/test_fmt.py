@@ -2,17 +2,16 @@
 
 import re
 from itertools import islice
-from pathlib import Path
 
 import pytest
+from locations import EXAMPLES, TEST_DATA
 from mutation import model_or_diagnostic, mutants
 
 from fuzzcompile.diagnostics import FuzzError, Source
 from fuzzcompile.formats import dumps, parse
 from fuzzcompile.formats.dsl import format_text
 
-ROOT = Path(__file__).parent.parent
-SAMPLES = [*sorted((ROOT / "examples").glob("*.fuzz")), ROOT / "tests/data/everything.fuzz"]
+SAMPLES = [*sorted(EXAMPLES.glob("*.fuzz")), TEST_DATA / "everything.fuzz"]
 
 UNTIDY = """
 

@@ -1,11 +1,11 @@
 """NORFREA, NEFCLASS and Wang-Mendel, against the paper's figures and rules worked by hand."""
 
 import runpy
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from locations import ROOT, TABLES
 
 import fuzzcompile
 from fuzzcompile.formats.dsl.phrases import rule_text
@@ -17,10 +17,8 @@ from fuzzcompile.learning.grid.selection import Link, non_redundant
 from fuzzcompile.learning.samples import Samples
 from fuzzcompile.model import Input, Output
 
-ROOT = Path(__file__).parents[1]
 paper = SimpleNamespace(**runpy.run_path(str(ROOT / "benchmarks" / "norfrea.py")))
-DATA = ROOT.parent / "shared" / "data"
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs ../shared/data")
+needs_data = pytest.mark.skipif(not TABLES.is_dir(), reason="needs ../shared/data")
 pytestmark = pytest.mark.filterwarnings("ignore:no rule concludes")
 METHODS = [norfrea, nefclass, wang_mendel]
 
@@ -28,9 +26,9 @@ METHODS = [norfrea, nefclass, wang_mendel]
 @pytest.fixture(scope="module")
 def sets():
     wbc = {
-        part: paper.read(DATA / f"wbc_{part}.csv", paper.WBC_RANGES) for part in ("train", "test")
+        part: paper.read(TABLES / f"wbc_{part}.csv", paper.WBC_RANGES) for part in ("train", "test")
     }
-    return {"fish": paper.read(DATA / "fish.csv", paper.FISH_RANGES), **wbc}
+    return {"fish": paper.read(TABLES / "fish.csv", paper.FISH_RANGES), **wbc}
 
 
 def table(x, y, classes=(), high=1.0):
@@ -105,7 +103,7 @@ def test_categories_never_link():
 
 @needs_data
 def test_the_published_figures_are_met():
-    figures = list(paper.figures(DATA, baseline=False))
+    figures = list(paper.figures(TABLES, baseline=False))
     assert sum("performance index" in figure.what for figure in figures) == 16
     assert [figure for figure in figures if not figure.met] == []
 

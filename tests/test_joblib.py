@@ -1,14 +1,12 @@
 """Cross-validation and sweeps give the same results wherever joblib runs them."""
 
-from pathlib import Path
-
 import joblib
 import pytest
 from clusters import dask_client
+from locations import EXAMPLES
 
 import fuzzcompile
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 FOLDS = 3
 
 OVERLAPPING = """

@@ -267,5 +267,5 @@ def test_the_declarations_satisfy_typescript(tmp_path):
 
 @pytest.mark.parametrize(("name", "types"), [("m.js", "m.d.ts"), ("m.mjs", "m.d.mts")])
 def test_declarations_go_where_typescript_looks_for_them(name, types):
-    model = fuzzcompile.load(Path(__file__).parent.parent / "examples/tipper.fuzz")
+    model = fuzzcompile.load(EXAMPLES / "tipper.fuzz")
     assert set(emit_files(model, name, "js")) == {Path(name), Path(types)}

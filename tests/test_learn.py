@@ -12,6 +12,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from click.testing import CliRunner
+from locations import EXAMPLES, TABLES
 
 import fuzzcompile
 from fuzzcompile import FuzzError, FuzzWarning
@@ -19,9 +20,8 @@ from fuzzcompile.cli import main
 from fuzzcompile.learning import holdout
 from fuzzcompile.learning.options import CHOICES
 
-ROOT = Path(__file__).parent.parent
-GREENHOUSE = str(ROOT / "examples" / "greenhouse.csv")
-PENGUINS = ROOT.parent / "shared" / "data" / "penguins.csv"
+GREENHOUSE = str(EXAMPLES / "greenhouse.csv")
+PENGUINS = TABLES / "penguins.csv"
 HEALTH = (GREENHOUSE, "--predict", "health", "--ignore", "growth", "--folds", "1")
 GROWTH = (GREENHOUSE, "--predict", "growth", "--ignore", "health", "--folds", "1")
 
@@ -123,7 +123,7 @@ def test_tuning_keeps_the_rules_and_finds_the_numbers():
         (("--only", "weights"), "it is for --from"),
         (("--trace",), "--trace is for the methods"),
         (("--rules", 0), "--rules must be a whole number from 1"),
-        (("--from", ROOT / "examples" / "tipper.fuzz", "--rules", 3), "does not go with --from"),
+        (("--from", EXAMPLES / "tipper.fuzz", "--rules", 3), "does not go with --from"),
         (("--method", "norfrea", "--range", "light=9..1"), "must go from low to high"),
         (("--method", "norfrea", "--range", "light"), "is not like `age=0..100`"),
         (("--method", "norfrea", "--no-tune", "--constraints", "free"), "without tuning"),
@@ -213,12 +213,12 @@ def test_penguins_go_through_learn_build_and_run():
 
 
 def test_the_example_table_is_what_its_script_prints(capsys):
-    runpy.run_path(str(ROOT / "examples" / "make_greenhouse.py"))
+    runpy.run_path(str(EXAMPLES / "make_greenhouse.py"))
     assert capsys.readouterr().out == Path(GREENHOUSE).read_text()
 
 
 def test_build_loads_no_library_that_only_learning_needs():
-    build = ["-m", "fuzzcompile", "build", str(ROOT / "examples" / "tipper.fuzz")]
+    build = ["-m", "fuzzcompile", "build", str(EXAMPLES / "tipper.fuzz")]
     done = subprocess.run([sys.executable, "-X", "importtime", *build], capture_output=True)
     imported = {line.rpartition(b"|")[2].strip() for line in done.stderr.splitlines()}
     assert b"lark" in imported
@@ -228,7 +228,7 @@ def test_build_loads_no_library_that_only_learning_needs():
 def test_what_the_format_drops_is_said_in_the_commands_own_voice():
     rows = [f"{n % 11},{n % 7},{5 + n % 11}" for n in range(40)]
     Path("tips.csv").write_text("\n".join(["service,food,tip", *rows]))
-    tuning = "--from", ROOT / "examples" / "tipper.fuzz", "--only", "weights", "--folds", 1
+    tuning = "--from", EXAMPLES / "tipper.fuzz", "--only", "weights", "--folds", 1
     result = cli("learn", "tips.csv", "--predict", "tip", *tuning, "-o", "tuned.fll")
     assert "\nwarning: FLL has no units" in f"\n{result.stderr}"
 
@@ -236,7 +236,7 @@ def test_what_the_format_drops_is_said_in_the_commands_own_voice():
 def test_tuning_to_data_in_other_units_says_so():
     service = np.arange(0.0, 100, 5)
     data = {"service": service, "food": service / 10, "tip": 5 + service / 10}
-    start = fuzzcompile.load(ROOT / "examples" / "tipper.fuzz")
+    start = fuzzcompile.load(EXAMPLES / "tipper.fuzz")
     learned = fuzzcompile.learn_and_score(data, "tip", start=start, parts="weights", folds=1)
     assert [note for note in learned.notes if "outside" in note] == [
         "`service` is outside the model's range, 0..10, in 17 of 20 rows"

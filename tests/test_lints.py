@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
-from locations import ROOT, SHARED
+from locations import EXAMPLES, SHARED, TABLES, TEST_DATA
 from random_models import probe_rows, random_model
 
 import fuzzcompile
@@ -20,7 +20,7 @@ from fuzzcompile.formats import dumps, parse, read
 from fuzzcompile.model import And, Input, Shape, Span, Term
 from fuzzcompile.simplification.rule_edits import edited
 
-CASES = sorted((ROOT / "tests" / "data" / "diagnostics" / "lints").glob("*.fuzz"))
+CASES = sorted((TEST_DATA / "diagnostics" / "lints").glob("*.fuzz"))
 HEAD = "input x in 0..10: low, mid, high\ninput z in 0..10: low, high\n"
 SETS = HEAD + "output y in 0..1: a, b\nif z is high and x is mid then y is b\n"
 NUMBERS = HEAD + "output y\na = 0\nb = 1\nif z is high and x is mid then y is b\n"
@@ -165,7 +165,7 @@ def test_close_pairs_agree_with_comparing_all():
     assert {b.name: a.name for a, b, _ in close_pairs(variable, 0.95)} == earliest
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.fuzz")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.fuzz")), ids=lambda path: path.stem)
 def test_examples_are_clean(path):
     assert lints(read(path).model) == []
 
@@ -183,7 +183,7 @@ def test_ordinary_and_learned_models_are_clean():
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", fuzzcompile.FuzzWarning)
         for name, target in (("iris", "species"), ("penguins", "species"), ("auto_mpg", "mpg")):
-            assert lints(fuzzcompile.learn(SHARED / "data" / f"{name}.csv", target)) == []
+            assert lints(fuzzcompile.learn(TABLES / f"{name}.csv", target)) == []
 
 
 def test_the_command_line_silences_what_an_imported_file_cannot(tmp_path):

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from locations import EXAMPLES
 
 import fuzzcompile
 from fuzzcompile.cli import main
 
 resource = pytest.importorskip("resource")
 
-TIPPER = Path(__file__).parent.parent / "examples" / "tipper.fuzz"
+TIPPER = EXAMPLES / "tipper.fuzz"
 ROWS = "".join(
     f"{n % 11},{n * 7 % 10},{n % 11 + n * 7 % 10},{'ab'[n % 11 > 5]}\n" for n in range(300)
 )

@@ -3,13 +3,11 @@
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from locations import EXAMPLES, ROOT
 
 pytestmark = pytest.mark.installs
-
-ROOT = Path(__file__).parent.parent
 
 
 def run(*command, cwd):
@@ -33,7 +31,7 @@ def test_an_installed_copy_builds_a_standalone_module(distribution, tmp_path):
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
     programs = tmp_path / "env" / "bin"
     run(programs / "pip", "install", distribution(tmp_path), cwd=tmp_path)
-    shutil.copy(ROOT / "examples" / "tipper.fuzz", tmp_path)
+    shutil.copy(EXAMPLES / "tipper.fuzz", tmp_path)
 
     run(programs / "fuzzcompile", "build", "tipper.fuzz", "-o", "tipper.py", cwd=tmp_path)
     answer = run(sys.executable, "-I", "-S", "tipper.py", "9.8", "6.5", cwd=tmp_path)

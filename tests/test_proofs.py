@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from boxes import subject_of
+from locations import EXAMPLES
 from random_models import random_model
 
 import fuzzcompile
@@ -18,7 +18,7 @@ from fuzzcompile.comparison.space import Space
 from fuzzcompile.model import Requirement, Trend, Within
 from fuzzcompile.simplification.judge import Judge
 
-TIPPER = (Path(__file__).parents[1] / "examples/tipper.fuzz").read_text(encoding="utf-8")
+TIPPER = (EXAMPLES / "tipper.fuzz").read_text(encoding="utf-8")
 LINE = "input x in 0..10: low, high\noutput y in 0..10\na = 0\nb = 10\n"
 RULES = "if x is low then y is a\nif x is high then y is b\n"
 CLASSES = """
@@ -114,7 +114,7 @@ def test_far_from_every_gaussian_a_rule_still_fires():
 
 @pytest.mark.slow
 def test_simplify_keeps_what_is_required():
-    text = (Path(__file__).parents[1] / "examples/pendulum.fuzz").read_text(encoding="utf-8")
+    text = (EXAMPLES / "pendulum.fuzz").read_text(encoding="utf-8")
     free = fuzzcompile.simplify_and_report(fuzzcompile.parse(text), tolerance="5%")
     (change,) = free.over_range.changes
     assert change.largest <= change.at_most <= 0.05 * change.span

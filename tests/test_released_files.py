@@ -9,11 +9,11 @@ import re
 from collections import Counter
 
 import pytest
-from locations import ROOT
+from locations import TEST_DATA
 
 import fuzzcompile
 
-SAVED = sorted(ROOT.glob("tests/data/released/*/*.fuzz"))
+SAVED = sorted(TEST_DATA.glob("released/*/*.fuzz"))
 
 pytestmark = pytest.mark.parametrize("path", SAVED, ids=lambda p: f"{p.parent.name}/{p.stem}")
 

@@ -5,9 +5,9 @@ import math
 import random
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import pytest
+from locations import CORPUS
 from random_models import random_model
 
 from fuzzcompile import FuzzError, formats
@@ -15,7 +15,6 @@ from fuzzcompile.formats.dsl.arranging import arranged
 from fuzzcompile.model.terms import landmarks, singleton_position
 from fuzzcompile.reference import Inference
 
-CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 FORMATS = sorted({writer: format for format, writer in formats.WRITERS.items()}.values())
 ROWS = 2
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import duckdb
 import pytest
 from click.testing import CliRunner
+from locations import EXAMPLES
 
 import fuzzcompile
 from fuzzcompile.cli import main
 from fuzzcompile.scoring import score_table
 from fuzzcompile.tables import delimited
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 TIPPER = (EXAMPLES / "tipper.fuzz").read_text(encoding="utf-8")
 ORDERS = 'id,Food,price,service,note\n007,6.5,1.50,9.8,"a, ""b""\nc"\n1e3,3,NA,2, x \n'
 TIPS = pytest.approx([19.857759, 10.330496])

@@ -4,11 +4,11 @@ import math
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from fuzzylite_engines import FUZZYLITE, PYFUZZYLITE, in_fuzzylite, in_pyfuzzylite
+from locations import EXAMPLES
 from random_models import assert_agrees, probe_rows, random_model
 
 import fuzzcompile
@@ -18,7 +18,7 @@ from fuzzcompile.formats.common.fuzzylite.vocabulary import DEFUZZIFIERS
 from fuzzcompile.model import Sampling
 from fuzzcompile.model.operators import SET_DEFUZZIFIERS
 
-TIPPER = Path(__file__).parent.parent / "examples/tipper.fuzz"
+TIPPER = EXAMPLES / "tipper.fuzz"
 MATHWORKS_TIPPER = """using sampling = matlab
 input service in 0..10
     poor = gaussian(0, 1.5)

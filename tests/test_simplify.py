@@ -1,10 +1,10 @@
 import warnings
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from locations import EXAMPLES
 from random_models import random_model
 
 import fuzzcompile
@@ -17,8 +17,6 @@ from fuzzcompile.simplification import judge
 from fuzzcompile.simplification.rules.influence import Influence
 from fuzzcompile.simplification.rules.redundant import redundant_rules
 from fuzzcompile.simplification.rules.weak import weak_rules
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
 
 TWINS = """model twins
 using and = product
