@@ -5,6 +5,7 @@ import math
 import re
 
 import pytest
+from editing import with_changes
 from locations import CORPUS
 from mutation import check_mutants
 
@@ -55,11 +56,7 @@ LOW, HIGH, UP = Is("a", "low"), Is("a", "high"), Is("b", "up")
 
 
 def edited(*changes):
-    text = VALVE
-    for old, new in zip(changes[::2], changes[1::2], strict=True):
-        assert old in text
-        text = text.replace(old, new, 1)
-    return text
+    return with_changes(VALVE, *changes)
 
 
 def read(*changes):

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from editing import with_changes
 from locations import CORPUS
 from mutation import check_mutants
 
@@ -50,11 +51,7 @@ RULE = "if room is warm then power is low and cost is flat with 0.5"
 
 
 def edited(*changes):
-    text = HEATER
-    for old, new in zip(changes[::2], changes[1::2], strict=True):
-        assert old in text
-        text = text.replace(old, new, 1)
-    return text
+    return with_changes(HEATER, *changes)
 
 
 def model_of(*changes):
