@@ -180,7 +180,7 @@ class Scene:
         wanted = {(test.variable, test.term, test.by_activation) for test in tests}
         for name in self.as_declared({name for name, _, _ in wanted}):
             variable = self.variables[name]
-            terms = variable.categories or [term.name for term in variable.terms]
+            terms = term_names(variable)
             crisp = [term for term in terms if (variable.name, term, False) in wanted]
             if crisp:
                 self.b.note(f"How well {variable.name} fits each of its terms", heading=True)
