@@ -47,9 +47,10 @@ def nanoseconds_per_row(work: Callable[[], object], rows: int, seconds: float = 
 
 
 def best_batch(prepare: Callable[[Rows], Callable[[], object]], rows: Rows) -> float:
-    """Nanoseconds per row at the best of some sizes of batch, growing until one takes 50 ms."""
+    """Nanoseconds per row at the best size of batch. Sizes grow until the next would take 3 s."""
+    np.empty(30_000_000, np.uint8)  # once so much is freed, glibc keeps temporaries for reuse
     best, count = np.inf, min(200, len(rows))
-    while count <= len(rows) and (best == np.inf or best * count < 5e8):
+    while count <= len(rows) and (best == np.inf or best * count < 3e9):
         best = min(best, nanoseconds_per_row(prepare(rows[:count]), count, seconds=0.005))
         count *= 10
     return best

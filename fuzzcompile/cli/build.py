@@ -13,7 +13,7 @@ from fuzzcompile.codegen.targets import TARGETS
 from fuzzcompile.diagnostics import Diagnostic, render_all
 from fuzzcompile.files import write_texts
 
-_QUICK = 0.6  # seconds: a model that compiles within them may be compiled again to be measured
+_QUICK = 2.0  # seconds: a model that compiles within them may be compiled again to be measured
 _GAP_SEARCH = 0.2  # seconds, or as long as compiling took if that is more
 _NEAR_MISSES = {
     **dict.fromkeys((".h", ".cc", ".cpp", ".hpp", ".ino"), "use `.c`, which comes with a header"),
