@@ -56,9 +56,9 @@ def _may_all_be_faint(scene: Scene, firings: Sequence[Firing]) -> bool:
     )
 
 
-def scale_for(scene: Scene, firings: Sequence[Firing], exponentials: int) -> Scale:
+def scale_for(scene: Scene, firings: Sequence[Firing], exponentials: int, faint: bool) -> Scale:
     """`exponentials` is how many it would take to come back from logarithms."""
-    logs = may_underflow(scene, firings) or _logs_are_cheaper(scene, firings, exponentials)
+    logs = faint or _logs_are_cheaper(scene, firings, exponentials)
     return Logarithmic(scene.b) if logs else Linear(scene.b)
 
 
@@ -71,8 +71,7 @@ def levels(
     alone = len({firing.entry for firing in firings}) == len(firings)
     in_one_go = alone or norm == "max"
     faint = _may_all_be_faint(scene, firings)
-    cheaper = _logs_are_cheaper(scene, firings, len(labels) if in_one_go else len(firings))
-    scale = Logarithmic(b) if faint or cheaper else Linear(b)
+    scale = scale_for(scene, firings, len(labels) if in_one_go else len(firings), faint)
     combine = Linear(b).joining(norm)
     joined = Tally(b, f"{name} levels", labels, bounds=(0.0, HUGE))
     if isinstance(scale, Linear):

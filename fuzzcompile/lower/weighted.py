@@ -13,6 +13,7 @@ from fuzzcompile.lower.levels import by_term, levels, scale_for
 from fuzzcompile.lower.rules import fire
 from fuzzcompile.lower.scale import Linear
 from fuzzcompile.lower.scene import Firing, Scene
+from fuzzcompile.lower.underflow import may_underflow
 from fuzzcompile.model import Formula, Output, Term
 from fuzzcompile.model.arithmetic import Num
 from fuzzcompile.model.formulas import as_linear, evaluate
@@ -43,7 +44,7 @@ def weighted(scene: Scene, output: Output) -> Answer:
     ]
     linear = len(lines) == len(terms)
     norm = output.aggregation or "sum"
-    scale = scale_for(scene, firings, len(firings))
+    scale = scale_for(scene, firings, len(firings), may_underflow(scene, firings))
     as_they_fire = len(terms) > _MANY_TERMS or not any(slopes for _, slopes in lines)
     if linear and norm == "sum" and as_they_fire and isinstance(scale, Linear):
         value_of = _line_reader(scene, output, lines)
